@@ -1,0 +1,1 @@
+"""SelShift finds the protein sites whose amino-acid preferences changed with a trait."""

@@ -1,0 +1,69 @@
+"""A data set with everything that has been found or noted about it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from selshift.data.dataset import Dataset
+from selshift.detectors.interface import DEFAULT_FDR, MethodResult
+from selshift.detectors.registry import detector
+from selshift.runtime.errors import SelShiftError
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A method's result, with the data set and seed that gave it."""
+
+    result: MethodResult
+    dataset: Dataset
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """What the window shows and an analysis file holds.
+
+    Attributes:
+        dataset: The data as they are now, which may have been edited since a run.
+        runs: The latest run of each method, by the method's name.
+        fdr: The false discovery rate at which sites are called.
+        reference: The sequence by which sites are also numbered, if any.
+        notes: The user's notes, by site number from 1.
+    """
+
+    dataset: Dataset
+    runs: Mapping[str, Run] = field(default_factory=dict)
+    fdr: float = DEFAULT_FDR
+    reference: str | None = None
+    notes: Mapping[int, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.fdr < 1:
+            raise SelShiftError(
+                f"The false discovery rate must be between 0 and 1, not {self.fdr}."
+            )
+
+    def __getitem__(self, method: str) -> MethodResult:
+        name = detector(method).name
+        if name not in self.runs:
+            raise SelShiftError(f"{detector(name).title} has not been run in this analysis.")
+        return self.runs[name].result
+
+    def with_runs(self, runs: Mapping[str, Run]) -> "Analysis":
+        return replace(self, runs={**self.runs, **runs})
+
+    def hits(self, method: str) -> np.ndarray:
+        """The sites, numbered from 1, that a method calls, strongest first."""
+        result = self[method]
+        order = np.argsort(-result.columns["score"], kind="stable")
+        return order[detector(method).hits(result, self.fdr)[order]] + 1
+
+    def staleness(self, method: str) -> str | None:
+        """What has changed since a method ran ("tree" or "painting"), or None."""
+        then, now = self.runs[method].dataset, self.dataset
+        before, after = then.tree.in_name_order, now.tree.in_name_order
+        if not before.tree.same_as(after.tree):
+            return "tree"
+        painted = then.painting.branches[before.sources], now.painting.branches[after.sources]
+        return None if np.array_equal(*painted) else "painting"

@@ -1,0 +1,40 @@
+"""The list of commands, and how their failures end."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from selshift.cli.console import complain
+from selshift.runtime.errors import SelShiftError
+from selshift.version import __version__
+
+app = typer.Typer(
+    name="selshift", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"SelShift {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _selshift(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Find the protein sites whose amino-acid preferences changed with a trait."""
+
+
+def run(arguments: Sequence[str] | None) -> int:
+    try:
+        app(arguments, prog_name="selshift")
+    except SelShiftError as error:
+        complain(str(error))
+        return 1
+    except SystemExit as end:
+        return int(end.code or 0)
+    return 0

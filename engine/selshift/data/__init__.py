@@ -1,0 +1,1 @@
+"""Alignments, trees and paintings: immutable, and backed by arrays."""

@@ -1,0 +1,82 @@
+"""A protein or codon alignment."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from selshift.data.alphabet import Alphabet, Kind, alphabet
+from selshift.data.arrays import frozen
+from selshift.data.genetic_code import AMINO_ACIDS, GeneticCode
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Named rows of tokens, which `alphabet` explains. Column i is the user's site i + 1."""
+
+    names: tuple[str, ...]
+    tokens: np.ndarray
+    alphabet: Alphabet
+
+    def __post_init__(self) -> None:
+        dtype = np.uint16 if self.is_codon else np.uint8
+        object.__setattr__(self, "tokens", frozen(self.tokens, dtype))
+        if self.tokens.ndim != 2 or len(self.tokens) != len(self.names):
+            raise ValueError("An alignment needs one row of tokens for each name.")
+
+    @classmethod
+    def from_strings(cls, sequences: Mapping[str, str], kind: Kind, code: int = 1) -> "Alignment":
+        """From clean, upper-case text. Users' files go through `selshift.formats`."""
+        characters = np.array([np.frombuffer(s.encode(), np.uint8) for s in sequences.values()])
+        letters = alphabet(kind, code)
+        return cls(tuple(sequences), letters.encode(characters), letters)
+
+    @classmethod
+    def from_codons(cls, names: Sequence[str], states: np.ndarray, code: int = 1) -> "Alignment":
+        """From indices of sense codons."""
+        letters = alphabet("codon", code)
+        tokens = (1 << letters.code.bases) @ np.array([256, 16, 1])
+        return cls(tuple(names), tokens.astype(np.uint16)[states], letters)
+
+    @property
+    def num_sequences(self) -> int:
+        return len(self.names)
+
+    @property
+    def num_sites(self) -> int:
+        return self.tokens.shape[1]
+
+    @property
+    def is_codon(self) -> bool:
+        return self.alphabet.kind == "codon"
+
+    @property
+    def code(self) -> GeneticCode:
+        return self.alphabet.code
+
+    def sequence(self, row: int) -> str:
+        return self.alphabet.spellings[self.tokens[row]].tobytes().decode()
+
+    def with_rows(self, rows: Sequence[int] | np.ndarray) -> "Alignment":
+        names = tuple(self.names[row] for row in rows)
+        return replace(self, names=names, tokens=self.tokens[np.asarray(rows, np.intp)])
+
+    def with_sites(self, sites: Sequence[int] | np.ndarray | slice) -> "Alignment":
+        return replace(self, tokens=self.tokens[:, sites])
+
+    def translated(self) -> "Alignment":
+        protein = alphabet("protein", self.code.number)
+        return Alignment(self.names, self.alphabet.letters[self.tokens], protein)
+
+    def residue_counts(self, groups: np.ndarray, num_groups: int) -> np.ndarray:
+        """How often each amino acid is certain, as (site, group, amino acid); rows have groups."""
+        size = len(AMINO_ACIDS) + 1
+        bins = self.alphabet.residues.astype(np.intp) % size
+        counts = np.empty((self.num_sites, num_groups, size), np.int64)
+        step = max(1, 2**18 // self.num_sequences)  # Bounds the memory of the indices.
+        for start in range(0, self.num_sites, step):
+            block = counts[start : start + step]
+            cells = bins[self.tokens[:, start : start + step]]
+            cells += size * (groups[:, None] + num_groups * np.arange(len(block)))
+            block[:] = np.bincount(cells.ravel(), minlength=block.size).reshape(block.shape)
+        return counts[:, :, :-1]

@@ -1,0 +1,74 @@
+"""An alignment, a tree and a painting that belong together."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from selshift.data.alignment import Alignment
+from selshift.data.notice import Notice
+from selshift.data.painting import UNKNOWN, Painting
+from selshift.data.tree import Tree, TreeEdit
+from selshift.data.tree_edits import prune
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file that was read: its role (alignment, tree, traits), its name and its checksum."""
+
+    role: str
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """What a detector analyses. The alignment's rows are the tree's tips, in order.
+
+    Attributes:
+        notices: The input report: what was read, matched, masked, pruned and refitted.
+        true_shifts: Only for simulated data: the sites, from 1, that really shifted.
+    """
+
+    alignment: Alignment
+    tree: Tree
+    painting: Painting
+    title: str = ""
+    notices: tuple[Notice, ...] = ()
+    sources: tuple[Source, ...] = ()
+    true_shifts: tuple[int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        if self.alignment.names != self.tree.tip_names:
+            raise ValueError("The alignment's rows must be the tree's tips, in order.")
+        if len(self.painting.branches) != self.tree.num_nodes:
+            raise ValueError("The painting belongs to another tree.")
+        if (self.painting.branches[~self.tree.is_tip] == UNKNOWN).any():
+            raise ValueError("Only a tip's condition may be unknown.")
+
+    @property
+    def tip_conditions(self) -> np.ndarray:
+        return self.painting.branches[self.tree.tips]
+
+    def with_painting(self, painting: Painting) -> "Dataset":
+        return replace(self, painting=painting)
+
+    def with_notices(self, *notices: Notice) -> "Dataset":
+        return replace(self, notices=self.notices + notices)
+
+    def edited(self, edit: TreeEdit) -> "Dataset":
+        """The data set on an edited tree, with sequences and paint following their branches."""
+        tree, branches = edit.tree, self.painting.branches[edit.sources]
+        # Rooting on an unknown tip's branch makes inner nodes of it; they take a neighbour's.
+        for node in np.flatnonzero((branches == UNKNOWN) & ~tree.is_tip)[::-1]:
+            branches[node] = max(0, branches[tree.children(node)].max())
+        rows = self.tree.tips_before[edit.sources[tree.tips]]
+        return replace(
+            self,
+            alignment=self.alignment.with_rows(rows),
+            tree=tree,
+            painting=replace(self.painting, branches=branches),
+        )
+
+    def without_unknown_tips(self) -> "Dataset":
+        known = self.tip_conditions != UNKNOWN
+        return self if known.all() else self.edited(prune(self.tree, known))

@@ -1,0 +1,1 @@
+"""The methods that find shifted sites, behind one interface."""

@@ -1,0 +1,16 @@
+"""Every detector, in the order in which users are offered them."""
+
+from selshift.detectors.interface import Detector
+from selshift.detectors.multinomial import MULTINOMIAL
+from selshift.runtime.errors import SelShiftError
+
+DETECTORS = {d.name: d for d in (MULTINOMIAL,)}
+DEFAULT_METHODS = ("multinomial",)
+
+
+def detector(name: str) -> Detector:
+    """The detector of this name, however its hyphens and capitals were typed."""
+    found = DETECTORS.get(name.strip().lower().replace("_", "-"))
+    if found is None:
+        raise SelShiftError(f"There is no method '{name}'. The methods are {', '.join(DETECTORS)}.")
+    return found

@@ -1,0 +1,1 @@
+"""Likelihoods, gradients and optimisers: arrays in, arrays out."""

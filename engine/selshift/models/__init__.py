@@ -1,0 +1,1 @@
+"""Rate matrices for nucleotides, amino acids and codons."""

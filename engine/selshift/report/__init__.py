@@ -1,0 +1,1 @@
+"""Tables, figures and text made from an analysis."""

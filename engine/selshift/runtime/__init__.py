@@ -1,0 +1,1 @@
+"""What every computation needs: errors, progress, threads and compilation."""

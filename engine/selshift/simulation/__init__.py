@@ -1,0 +1,1 @@
+"""Simulation of genes on painted trees."""

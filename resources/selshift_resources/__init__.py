@@ -1,0 +1,1 @@
+"""Model tables, examples and icons. Each folder's README gives their sources."""
