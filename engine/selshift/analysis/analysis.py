@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from selshift.analysis.numbering import Reference
 from selshift.data.dataset import Dataset
 from selshift.detectors.interface import DEFAULT_FDR, MethodResult
 from selshift.detectors.registry import detector
@@ -30,13 +31,15 @@ class Analysis:
         fdr: The false discovery rate at which sites are called.
         reference: The sequence by which sites are also numbered, if any.
         notes: The user's notes, by site number from 1.
+        unknown_runs: Runs of methods from a later release: not shown, but saved again.
     """
 
     dataset: Dataset
     runs: Mapping[str, Run] = field(default_factory=dict)
     fdr: float = DEFAULT_FDR
-    reference: str | None = None
+    reference: Reference | None = None
     notes: Mapping[int, str] = field(default_factory=dict)
+    unknown_runs: Mapping[str, Run] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if not 0 < self.fdr < 1:
