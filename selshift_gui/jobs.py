@@ -1,0 +1,130 @@
+"""Slow work on other threads, with its progress, results and errors brought back to the window."""
+
+import threading
+import time
+from collections.abc import Callable, Generator
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from selshift.runtime.errors import Cancelled
+from selshift.runtime.job import Job, available_cores
+
+_REPORT_EVERY = 0.05  # seconds
+
+
+@dataclass(eq=False)
+class Task:
+    """One piece of work. It has no `progress` until it first reports some."""
+
+    title: str
+    job: Job = field(init=False)
+    thread: threading.Thread = field(init=False)
+    stage: str = ""
+    progress: float | None = None
+    started: float = field(default_factory=time.monotonic)
+    reported: float = 0.0
+    cancelled: bool = False
+
+    def cancel(self) -> None:
+        """Stop the work. None of its results or errors arrive after this."""
+        self.cancelled = True
+        self.job.cancel()
+
+    @property
+    def seconds_left(self) -> float | None:
+        elapsed = time.monotonic() - self.started
+        if elapsed < 2 or not self.progress or self.progress < 0.02:
+            return None
+        return elapsed * (1 - self.progress) / self.progress
+
+
+class Runner(QObject):
+    """Starts tasks, and calls back on the window's thread."""
+
+    changed = Signal()
+    failed = Signal(object)
+    _call = Signal(object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.tasks: list[Task] = []
+        self._call.connect(self._on_call, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def current(self) -> Task | None:
+        return next((task for task in reversed(self.tasks) if not task.cancelled), None)
+
+    def start(
+        self,
+        title: str,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], object],
+        *,
+        failed: Callable[[Exception], object] | None = None,
+        threads: int | None = None,
+        seed: int = 1,
+    ) -> Task:
+        """Give `done` the result of `work`, or each result if `work` is a generator.
+
+        `work` must not touch widgets. Its error goes to `failed`, or else to the signal.
+        """
+        task = Task(title)
+        task.job = Job(threads or available_cores(), seed, partial(self._report, task))
+        arguments = (task, work, done, failed or self.failed.emit)
+        task.thread = threading.Thread(target=self._work, args=arguments, name="selshift-task")
+        self.tasks.append(task)
+        task.thread.start()
+        self.changed.emit()
+        return task
+
+    def cancel(self) -> None:
+        for task in self.tasks:
+            task.cancel()
+        self.changed.emit()
+
+    def close(self) -> None:
+        """Cancel everything, and wait for the threads to end."""
+        self.cancel()
+        for task in self.tasks:
+            task.thread.join()
+
+    def _work(
+        self,
+        task: Task,
+        work: Callable[[Job], Any],
+        done: Callable[[Any], object],
+        failed: Callable[[Exception], object],
+    ) -> None:
+        def deliver(receiver: Callable[[Any], object], value: object) -> None:
+            self._call.emit(lambda: task.cancelled or receiver(value))
+
+        try:
+            result = work(task.job)
+            for each in result if isinstance(result, Generator) else [result]:
+                deliver(done, each)
+        except Cancelled:
+            pass
+        except Exception as error:
+            deliver(failed, error)
+        finally:
+            self._call.emit(partial(self._finish, task))
+
+    def _report(self, task: Task, stage: str, progress: float) -> None:
+        now, is_new = time.monotonic(), stage != task.stage
+        if task.progress is None:
+            task.started = now  # Waiting for the compiler says nothing about the time left.
+        task.stage, task.progress = stage, progress
+        if is_new or now - task.reported > _REPORT_EVERY:
+            task.reported = now
+            self._call.emit(self.changed.emit)
+
+    def _finish(self, task: Task) -> None:
+        task.thread.join()
+        self.tasks.remove(task)
+        self.changed.emit()
+
+    def _on_call(self, function: Callable[[], object]) -> None:
+        function()

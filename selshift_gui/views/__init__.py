@@ -1,0 +1,1 @@
+"""The parts of the main window. Each watches the document, and none watches another."""
