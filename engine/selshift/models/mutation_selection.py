@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from selshift.data.genetic_code import GeneticCode
+from selshift.models.nucleotide import gtr_matrix
 
 _IS_GC = np.array([0, 1, 1, 0])
 
@@ -26,10 +27,8 @@ class Mutation(NamedTuple):
     def gtr(cls, exchangeabilities: ArrayLike, frequencies: ArrayLike) -> "Mutation":
         """From AC, AG, AT, CG, CT and GT, scaled to one mutation per base per unit of length."""
         frequencies = np.asarray(frequencies) / np.sum(frequencies)
-        upper = np.zeros((4, 4))
-        upper[np.triu_indices(4, 1)] = exchangeabilities
-        rates = (upper + upper.T) * frequencies
-        return cls(rates / (frequencies @ rates.sum(axis=1)), frequencies)
+        matrix = gtr_matrix(np.asarray(exchangeabilities), frequencies)
+        return cls(np.maximum(matrix, 0), frequencies)
 
     @classmethod
     def random(cls, rng: np.random.Generator) -> "Mutation":
