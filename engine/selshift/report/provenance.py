@@ -1,0 +1,72 @@
+"""What `run.json` records: enough to repeat an analysis, and nothing about the computer."""
+
+import platform
+from collections.abc import Mapping
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from selshift.analysis.analysis import Analysis
+from selshift.data.dataset import Dataset
+from selshift.detectors.registry import DETECTORS
+from selshift.version import __version__
+
+_LIBRARIES = ("numpy", "scipy", "numba", "biopython")
+
+
+def versions() -> dict[str, str]:
+    ours = {"selshift": __version__, "python": platform.python_version()}
+    return ours | {name: version(name) for name in _LIBRARIES}
+
+
+def run_record(analysis: Analysis, options: Mapping[str, Any] | None = None) -> dict[str, Any]:
+    """The contents of `run.json`. `options` are the command's own, beyond the methods'."""
+    dataset, runs = analysis.dataset, analysis.runs
+    seeds = {run.seed for run in runs.values()}
+    notices = [*dataset.notices, *(n for run in runs.values() for n in run.result.notices)]
+    return {
+        "versions": versions(),
+        "options": {
+            "methods": list(runs),
+            "fdr": analysis.fdr,
+            "reference": analysis.reference.name if analysis.reference else None,
+            **(options or {}),
+        },
+        "seed": seeds.pop() if len(seeds) == 1 else None,
+        "inputs": dataset.sources,
+        "data": _data_record(dataset),
+        "notices": notices,
+        "methods": {DETECTORS[name].key: _method_record(analysis, name) for name in runs},
+    }
+
+
+def _data_record(dataset: Dataset) -> dict[str, Any]:
+    alignment, painting = dataset.alignment, dataset.painting
+    return {
+        "title": dataset.title,
+        "alphabet": alignment.alphabet.kind,
+        "genetic_code": alignment.code.number,
+        "sequences": alignment.num_sequences,
+        "sites": alignment.num_sites,
+        "origins": len(painting.origins(dataset.tree)),
+        "conditions": [
+            {
+                "name": condition.name,
+                "tips": np.count_nonzero(dataset.tip_conditions == index),
+                "branches": np.count_nonzero(painting.branches[1:] == index),
+            }
+            for index, condition in enumerate(painting.conditions)
+        ],
+    }
+
+
+def _method_record(analysis: Analysis, method: str) -> dict[str, Any]:
+    run = analysis.runs[method]
+    return {
+        "options": run.result.options,
+        "seed": run.seed,
+        "sites_tested": np.count_nonzero(run.result.untested == ""),
+        "hits": analysis.hits(method),
+        **run.result.gene,
+    }
