@@ -31,16 +31,16 @@ def precision_recall_auc(scores: np.ndarray, shifted: np.ndarray) -> Estimate:
     precision, recall = precision_recall(scores, shifted)
     area = float(precision @ np.diff(recall, prepend=0))
     if area > 1 - 1e-12:  # The logit is infinite, so this is the binomial interval.
-        return Estimate(1.0, proportion(positives, positives).low, 1.0)
+        return Estimate(1.0, proportion(np.ones(positives)).low, 1.0)
     logit, half = math.log(area / (1 - area)), _Z_95 / math.sqrt(positives * area * (1 - area))
     return Estimate(area, *((1 + math.tanh((logit + side) / 2)) / 2 for side in (-half, half)))
 
 
-def proportion(successes: int, trials: int) -> Estimate:
-    """With Wilson's interval."""
-    if not trials:
+def proportion(outcomes: np.ndarray) -> Estimate:
+    """The share that is true, with Wilson's interval."""
+    if not outcomes.size:
         return Estimate()
-    share, padding = successes / trials, _Z_95**2 / trials
+    share, padding = float(outcomes.mean()), _Z_95**2 / outcomes.size
     centre = (share + padding / 2) / (1 + padding)
     half = math.sqrt(padding * (share * (1 - share) + padding / 4)) / (1 + padding)
     return Estimate(share, max(0.0, min(share, centre - half)), min(1.0, max(share, centre + half)))

@@ -21,6 +21,16 @@ def check_size(tree: Tree, num_sites: int) -> None:
             f"{num_sites:,} sites of {tree.num_tips:,} sequences are more than the limit of "
             f"{MAX_CELLS:,} codons."
         )
+    check_lengths(tree)
+    if tree.depths.max() > MAX_DEPTH:
+        raise SelShiftError(
+            f"A tip is {tree.depths.max():,.4g} from the root, and the limit is {MAX_DEPTH}. "
+            "Branch lengths are read as mutations per base; if these are years, give the "
+            "mutation rate as the scale."
+        )
+
+
+def check_lengths(tree: Tree) -> None:
     if missing := int(np.sum(~(tree.lengths >= 0))):
         raise SelShiftError(
             f"Simulation needs branch lengths, and on {counted(missing, 'branch', 'branches')} "
@@ -28,12 +38,6 @@ def check_size(tree: Tree, num_sites: int) -> None:
         )
     if not tree.lengths.any():
         raise SelShiftError("Every branch has length zero, so nothing would evolve.")
-    if tree.depths.max() > MAX_DEPTH:
-        raise SelShiftError(
-            f"A tip is {tree.depths.max():,.4g} from the root, and the limit is {MAX_DEPTH}. "
-            "Branch lengths are read as mutations per base; if these are years, give the "
-            "mutation rate as the scale."
-        )
 
 
 def known_conditions(tree: Tree, painting: Painting) -> np.ndarray:

@@ -67,3 +67,13 @@ def _log_mean(logs: np.ndarray) -> np.ndarray:
     top = logs.max(axis=1)
     # Terms that would underflow add nothing, and are slow to compute.
     return top + np.log(np.exp(np.maximum(logs - top[:, None], -60)).mean(axis=1))
+
+
+def oracle_q_values(log_bayes_factors: np.ndarray, shifted_share: float) -> np.ndarray:
+    """The false share to expect if a site and all stronger ones are accepted."""
+    with np.errstate(divide="ignore"):
+        log_odds = log_bayes_factors + np.log(shifted_share) - np.log1p(-shifted_share)
+    order = np.argsort(-log_odds)
+    q = np.empty(len(order))
+    q[order] = np.exp(-np.logaddexp(0, log_odds[order])).cumsum() / np.arange(1, len(order) + 1)
+    return q

@@ -1,0 +1,175 @@
+"""What a painted tree can detect: the weaknesses of its design, and its power by simulation."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from selshift.analysis.detection import detect
+from selshift.data.dataset import Dataset
+from selshift.data.notice import Notice, counted
+from selshift.data.painting import BACKGROUND
+from selshift.detectors.interface import DEFAULT_FDR, Detector, MethodResult, Options
+from selshift.detectors.registry import DEFAULT_METHODS, detector
+from selshift.runtime.errors import SelShiftError
+from selshift.runtime.job import Job
+from selshift.simulation import Scenario, simulate
+from selshift.simulation.accuracy import Estimate, proportion
+from selshift.simulation.matching import matched_scale, with_gaps_of
+from selshift.simulation.oracle import oracle_q_values
+
+NULL_SITES, SHIFTED_SITES = 450, 50
+MAX_GENES = 100
+
+_FEW_TIPS, _SMALL_SHARE, _LOW_POWER = 3, 0.05, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Power:
+    """How a method did on genes simulated like the user's.
+
+    Attributes:
+        results: The method's result on each gene.
+        shifted: The truth, as (gene, site).
+        oracle_q: The oracle's q-values in the same shape, if the scenario has an oracle.
+        notices: The weaknesses of the design, and how the genes were matched to the data.
+    """
+
+    method: Detector
+    scenario: Scenario
+    results: tuple[MethodResult, ...]
+    shifted: np.ndarray
+    oracle_q: np.ndarray | None
+    notices: tuple[Notice, ...]
+
+    def found(self, fdr: float = DEFAULT_FDR) -> Estimate:
+        """The share of shifted sites that the method calls."""
+        return proportion(self._hits(fdr)[self.shifted])
+
+    def false_share(self, fdr: float = DEFAULT_FDR) -> Estimate:
+        """The share of its calls that are wrong."""
+        return proportion(~self.shifted[self._hits(fdr)])
+
+    def limit(self, fdr: float = DEFAULT_FDR) -> Estimate:
+        """The share found by an oracle that sees every substitution."""
+        if self.oracle_q is None:
+            return Estimate()
+        return proportion(self.oracle_q[self.shifted] <= fdr)
+
+    def sentences(self, fdr: float = DEFAULT_FDR) -> list[str]:
+        """The result in words, the main one first."""
+        found, hits = self.found(fdr), self._hits(fdr)
+        said = [
+            f"At a false discovery rate of {fdr:g}, expect {self.method.title} to find about "
+            f"{found.value:.0%} of shifted sites ({found.low:.0%} to {found.high:.0%})."
+        ]
+        if hits.any():
+            said.append(
+                f"It called {counted(int(hits.sum()), 'site')} in the simulation, "
+                f"{(hits & ~self.shifted).sum()} of them wrongly."
+            )
+        if self.false_share(fdr).low > fdr:
+            said.append("That is more than the rate allows: on this tree, distrust its calls.")
+        if self.oracle_q is not None:
+            said.append(
+                f"At that rate, an oracle that sees every substitution finds "
+                f"{self.limit(fdr).value:.0%}."
+            )
+        if found.value < _LOW_POWER:
+            said.append("With so little power, finding no site says little about the gene.")
+        said.append(
+            f"This comes from {counted(len(self.results), 'simulated gene')} of "
+            f"{self.shifted.shape[1]} sites, of which {self.shifted.mean():.0%} changed "
+            f"({self.scenario.title}). Smaller or rarer changes are found less often."
+        )
+        return said
+
+    def _hits(self, fdr: float) -> np.ndarray:
+        if not 0 < fdr < 1:
+            raise SelShiftError(f"The false discovery rate must be between 0 and 1, not {fdr}.")
+        return np.array([self.method.hits(result, fdr) for result in self.results])
+
+
+def power(
+    dataset: Dataset,
+    method: str = DEFAULT_METHODS[0],
+    scenario: Scenario | str = "shift",
+    *,
+    genes: int = 4,
+    options: Options | None = None,
+    job: Job | None = None,
+) -> Power:
+    """Run a method on genes simulated with this painted tree, divergence, alphabet and gaps.
+
+    Args:
+        genes: How many to simulate. More give a narrower interval.
+        options: The method's options that differ from its defaults.
+    """
+    job, chosen = job or Job(), detector(method)
+    scenario = Scenario.named(scenario) if isinstance(scenario, str) else scenario
+    if not 1 <= genes <= MAX_GENES:
+        raise SelShiftError(f"The number of genes must be from 1 to {MAX_GENES}, not {genes}.")
+    known = dataset.without_unknown_tips()
+    if refusal := chosen.refusal(known):
+        raise SelShiftError(refusal)
+    scale, matching = matched_scale(known, job.part(0, 0.05, "Matching the alignment"))
+
+    results, truths, oracles = [], [], []
+    for index in range(genes):
+        rng = job.random(9031, index)
+        part = job.part(0.05, 1).part(index / genes, (index + 1) / genes, "Simulating")
+        part = replace(part, seed=int(rng.integers(2**31)))
+        gene = simulate(
+            known.tree,
+            known.painting,
+            NULL_SITES,
+            SHIFTED_SITES,
+            scenario,
+            scale=scale,
+            code=known.alignment.code.number,
+            oracle=True,
+            job=part.part(0, 0.1),
+        )
+        alike = with_gaps_of(gene.dataset, known.alignment, rng)
+        analysis = detect(alike, method, options={method: options or {}}, job=part.part(0.1, 1))
+        results.append(analysis[method])
+        truths.append(gene.shifted)
+        if gene.oracle is not None:
+            oracles.append(oracle_q_values(gene.oracle, gene.shifted.mean()))
+    oracle_q = np.array(oracles) if oracles else None
+    notices = (*design_warnings(known), matching)
+    return Power(chosen, scenario, tuple(results), np.array(truths), oracle_q, notices)
+
+
+def design_warnings(dataset: Dataset) -> tuple[Notice, ...]:
+    """Why this painting is a weak test of its trait. Quick enough for every repaint."""
+    tree, painting = dataset.tree, dataset.painting
+    transitions = painting.transitions(tree)
+    if not len(transitions):
+        return ()
+    # A loss separates a trait from its clade as well as a gain does.
+    ends = painting.branches[np.r_[transitions, tree.parents[transitions]]]
+    used, changes = np.unique(ends, return_counts=True)
+    texts = []
+    for index, num_changes in zip(used.tolist(), changes.tolist(), strict=True):
+        name = f"'{painting.conditions[index].name}'"
+        if index > BACKGROUND and num_changes == 1:
+            texts.append(
+                f"{name} has a single origin, so a site that changed in that clade for any other "
+                "reason looks the same as one that changed with the trait."
+            )
+        elif index > BACKGROUND and num_changes == 2:
+            texts.append(
+                f"{name} is gained or lost only twice, so a few sites will follow it by chance."
+            )
+        tips = int((dataset.tip_conditions == index).sum())
+        length = tree.lengths[painting.branches == index].sum()
+        if tips < _FEW_TIPS:
+            texts.append(
+                f"{name} has {counted(tips, 'tip')}, too few to show its amino-acid preferences."
+            )
+        elif length < _SMALL_SHARE * tree.total_length:
+            texts.append(
+                f"{name} has {length / tree.total_length:.1%} of the tree's length, so its sites "
+                "had little time to change."
+            )
+    return tuple(Notice("painted", text, warning=True) for text in texts)
