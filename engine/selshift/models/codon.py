@@ -7,7 +7,8 @@ import numpy as np
 
 from selshift.data.alignment import Alignment
 from selshift.data.genetic_code import GeneticCode
-from selshift.models.nucleotide import is_transition
+from selshift.models.mixture import Parameter
+from selshift.models.nucleotide import base_counts, base_frequencies, is_transition
 from selshift.models.reversible import (
     mean_rate,
     positive_frequencies,
@@ -17,6 +18,8 @@ from selshift.models.reversible import (
 
 # A name's position is codeml's CodonFreq.
 CODON_FREQUENCIES = ("equal", "F1x4", "F3x4", "F61", "F1x4MG", "F3x4MG")
+
+KAPPA = Parameter("kappa", 2.0, 1e-4, 999, 0.1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,19 +40,16 @@ class CodonModel:
     def observed(cls, alignment: Alignment, kind: str = "F3x4") -> "CodonModel":
         """With frequencies counted in an alignment, in one of the ways of `CODON_FREQUENCIES`."""
         code = alignment.code
-        counts = np.bincount(alignment.tokens.ravel(), minlength=4096)
-        counts[alignment.alphabet.stops] = 0
         if kind == "equal":
             return cls(code, positive_frequencies(np.ones(len(code.codons))))
         if kind == "F61":
+            counts = np.bincount(alignment.tokens.ravel(), minlength=4096)
             members = set_members(alignment.alphabet.codon_sets, len(code.codons))
             return cls(code, resolved_frequencies(members, counts))
-        cube = counts.reshape(16, 16, 16)[1:, 1:, 1:]  # A codon with a gap is missing as a whole.
-        by_position = np.array([cube.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1))])
+        by_position = base_counts(alignment)
         if kind.startswith("F1x4"):
             by_position[:] = by_position.sum(axis=0)
-        members = set_members(np.arange(1, 16), 4)
-        bases = np.array([resolved_frequencies(members, row) for row in by_position])
+        bases = np.array([base_frequencies(row) for row in by_position])
         frequencies = bases[np.arange(3), code.bases].prod(axis=1)
         if kind.endswith("MG"):
             return cls(code, frequencies / frequencies.sum(), bases)

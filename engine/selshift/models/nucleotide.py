@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from selshift.models.reversible import normalised, rate_matrix
+from selshift.data.alignment import Alignment
+from selshift.models.reversible import normalised, rate_matrix, resolved_frequencies, set_members
 
 BASE_PAIRS = ("AC", "AG", "AT", "CG", "CT", "GT")
 
@@ -18,3 +19,17 @@ def gtr_matrix(rates: Sequence[float] | np.ndarray, frequencies: np.ndarray) -> 
     upper = np.zeros((4, 4), np.result_type(np.asarray(rates), float))
     upper[np.triu_indices(4, 1)] = rates
     return normalised(rate_matrix(upper + upper.T, frequencies), frequencies)
+
+
+def base_counts(alignment: Alignment) -> np.ndarray:
+    """How often each set of bases stands at each codon position, as (position, bit mask)."""
+    counts = np.bincount(alignment.tokens.ravel(), minlength=4096)
+    counts[alignment.alphabet.stops] = 0
+    cube = counts.reshape(16, 16, 16)
+    cube[0] = cube[:, 0] = cube[:, :, 0] = 0  # A codon with a gap is missing as a whole.
+    return np.array([cube.sum(axis=others) for others in ((1, 2), (0, 2), (0, 1))])
+
+
+def base_frequencies(counts: np.ndarray) -> np.ndarray:
+    """From one row of `base_counts`, or their sum."""
+    return resolved_frequencies(set_members(np.arange(16), 4), counts)

@@ -1,0 +1,146 @@
+"""Maximum-likelihood branch lengths and parameters on a fixed topology."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from selshift.data.tree import Tree
+from selshift.likelihood.ascent import maximise
+from selshift.likelihood.gene import GeneLikelihood
+from selshift.likelihood.parsimony import changes_and_sites
+from selshift.likelihood.patterns import Patterns
+from selshift.models.mixture import Model
+from selshift.runtime.job import Job, single_blas_thread
+
+SHORTEST, LONGEST = 1e-9, 50.0
+
+_REMEASURE = 1.5  # How far a parameter's logarithm moves before its curvature is measured again.
+_RIDGE = 0.05
+
+
+class Fit(NamedTuple):
+    lnl: float
+    values: np.ndarray
+    lengths: np.ndarray
+    converged: bool
+
+
+class GeneFitter:
+    """Fits the models that share an `assignment`, from any start, such as a neighbour's fit.
+
+    Attributes:
+        rough_lengths: By parsimony.
+    """
+
+    def __init__(self, tree: Tree, patterns: Patterns, assignment: np.ndarray, job: Job) -> None:
+        self.likelihood = GeneLikelihood(tree, patterns, assignment, job)
+        changes, sites = changes_and_sites(self.likelihood.forks, patterns)
+        self._sites = np.maximum(sites, 1)
+        self.rough_lengths = (changes + 0.3) / np.where(sites, sites, patterns.counts.sum())
+
+    def fit(
+        self,
+        model: Model,
+        values: np.ndarray,
+        lengths: np.ndarray,
+        job: Job,
+        *,
+        proportional: bool = False,
+        tolerance: float = 1e-4,
+    ) -> Fit:
+        """The nearest maximum. With `proportional`, the lengths change only by a common factor."""
+        surface = _Surface(self.likelihood, model, self._sites, lengths if proportional else None)
+        with single_blas_thread():
+            summit = maximise(surface, surface.point(values, lengths), tolerance, job.report)
+        return Fit(summit.value, *surface.meaning(summit.point), summit.converged)
+
+    def scaled(self, lengths: np.ndarray) -> np.ndarray:
+        """Lengths in any unit, brought to about the right one."""
+        if not lengths.sum() > 0:
+            return self.rough_lengths
+        return lengths * (self.rough_lengths.sum() / lengths.sum())
+
+
+class _Surface:
+    """The log-likelihood in coordinates that make it nearly quadratic.
+
+    A point holds the parameters' logarithms, then the square roots of the lengths (or of their
+    sum, if they keep their `proportions`). A branch's changes are nearly Poisson, so its curvature
+    there is four times its sites, whatever its length, and zero is an ordinary maximum.
+    """
+
+    def __init__(
+        self,
+        likelihood: GeneLikelihood,
+        model: Model,
+        sites: np.ndarray,
+        proportions: np.ndarray | None,
+    ) -> None:
+        self._likelihood, self._model = likelihood, model
+        self._count = len(model.parameters)
+        low, high, self._offsets = np.array([p[2:] for p in model.parameters]).reshape(-1, 3).T
+        self._limits = low, high
+        if proportions is None:
+            self._shares, self._sites, longest = None, sites[1:], LONGEST
+        else:
+            self._shares = proportions / proportions.sum()
+            self._sites, longest = np.array([sites @ self._shares]), LONGEST * len(sites)
+        roots = np.ones(len(self._sites))
+        self.low = np.r_[np.log(low + self._offsets), roots * np.sqrt(SHORTEST)]
+        self.high = np.r_[np.log(high + self._offsets), roots * np.sqrt(longest)]
+        self._information = np.empty(0)
+        self._measured_at = np.full(self._count, np.inf)
+
+    def point(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        free = lengths[1:] if self._shares is None else lengths.sum(keepdims=True)
+        # The slope vanishes at zero, so a branch that starts there would never grow.
+        return np.r_[np.log(values + self._offsets), np.sqrt(np.maximum(free, 1e-3 / self._sites))]
+
+    def meaning(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The parameters' values and the branch lengths."""
+        values = np.clip(np.exp(point[: self._count]) - self._offsets, *self._limits)
+        free = point[self._count :] ** 2
+        if self._shares is None:
+            return values, np.r_[0, free]
+        return values, np.maximum(free * self._shares, SHORTEST)
+
+    def evaluate(self, point: np.ndarray) -> tuple[float, np.ndarray]:
+        values, lengths = self.meaning(point)
+        lnl, slopes, of_mixture = self._likelihood.gradient(self._model.build(values), lengths)
+        free = slopes[1:] if self._shares is None else slopes @ self._shares
+        of_values = self._model.chain(values, of_mixture) * (values + self._offsets)
+        return lnl, np.r_[of_values, 2 * point[self._count :] * free]
+
+    def newton(
+        self, point: np.ndarray, gradient: np.ndarray, free: np.ndarray
+    ) -> Callable[[np.ndarray], np.ndarray]:
+        count = self._count
+        if np.abs(point[:count] - self._measured_at).max(initial=0) > _REMEASURE:
+            self._information, self._measured_at = self._measure(point), point[:count]
+        block = self._information * np.outer(free[:count], free[:count])
+        # A parameter that the data say little about moves by about one unit at most.
+        inverse = np.linalg.inv(block + np.diag(_RIDGE + np.abs(gradient[:count]) / 2))
+        slopes = gradient[count:] / (2 * point[count:])
+        of_lengths = 2 * self._sites + 2 * np.maximum(self._sites + slopes, 0)
+        return lambda vector: np.r_[inverse @ vector[:count], vector[count:] / of_lengths]
+
+    def reach(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        logs, roots = point[: self._count], point[self._count :]
+        return np.r_[logs - 2, roots / 4], np.r_[logs + 2, 2 * roots + 2 / np.sqrt(self._sites)]
+
+    def _measure(self, point: np.ndarray) -> np.ndarray:
+        """The parameters' information, as the spread of the sites' own slopes."""
+        steps = np.where(point + 1e-5 < self.high, 1e-5, -1e-5)[: self._count]
+        by_pattern = []
+        for nudge in np.r_[np.zeros((1, self._count)), np.diag(steps)]:
+            values, lengths = self.meaning(
+                np.r_[point[: self._count] + nudge, point[self._count :]]
+            )
+            by_pattern.append(
+                self._likelihood.pattern_log_likelihoods(self._model.build(values), lengths)
+            )
+        slopes = (np.array(by_pattern[1:]) - by_pattern[0]) / steps[:, None]
+        counts = self._likelihood.patterns.counts
+        slopes -= (slopes @ counts / counts.sum())[:, None]
+        return (slopes * counts) @ slopes.T
