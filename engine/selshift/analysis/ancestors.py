@@ -1,0 +1,50 @@
+"""The amino acids that a site's ancestors most likely had."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from selshift.data.dataset import Dataset
+from selshift.likelihood.patterns import Patterns
+from selshift.models.mixture import Model
+from selshift.models.named import named_model
+from selshift.runtime.job import Job
+
+_SAMPLED_CELLS = 50_000
+_FEWEST_SITES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Ancestors:
+    """Marginal reconstruction under LG+G4. Make one with `fit`, and keep it with its tree."""
+
+    dataset: Dataset
+    model: Model
+    values: np.ndarray
+    lengths: np.ndarray
+
+    @classmethod
+    def fit(cls, dataset: Dataset, job: Job | None = None) -> "Ancestors":
+        """Fit the gamma shape and the unit of the tree's lengths, on evenly spaced sites."""
+        from selshift.likelihood.gene_fit import GeneFitter
+
+        job, alignment = job or Job(), dataset.alignment
+        wanted = max(_FEWEST_SITES, _SAMPLED_CELLS // alignment.num_sequences)
+        sample = alignment.with_sites(slice(None, None, max(1, alignment.num_sites // wanted)))
+        model = named_model("LG+G4", alignment)
+        fitter = GeneFitter(dataset.tree, Patterns.of(sample, "amino acid"), model.assignment, job)
+        lengths = fitter.scaled(dataset.tree.lengths)
+        fit = fitter.fit(model, model.start, lengths, job, proportional=True, tolerance=0.1)
+        return cls(dataset, model, fit.values, fit.lengths)
+
+    def posteriors(self, sites: Sequence[int] | np.ndarray, job: Job | None = None) -> np.ndarray:
+        """For sites numbered from 0, as (site, node, amino acid). A tip has what was observed."""
+        from selshift.likelihood.gene import GeneLikelihood
+
+        patterns = Patterns.of(self.dataset.alignment.with_sites(sites), "amino acid")
+        likelihood = GeneLikelihood(
+            self.dataset.tree, patterns, self.model.assignment, job or Job(), share=False
+        )
+        states = likelihood.ancestral_states(self.model.build(self.values), self.lengths)
+        return states[patterns.of_site]

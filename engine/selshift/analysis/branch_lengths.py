@@ -1,0 +1,63 @@
+"""Fit a tree's branch lengths to the alignment."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from selshift.data.dataset import Dataset
+from selshift.data.notice import Notice
+from selshift.data.tree import Tree
+from selshift.likelihood.patterns import Patterns
+from selshift.models.named import MODEL_LEVELS, model_name, named_model
+from selshift.runtime.job import Job
+
+# As in IQ-TREE. No branch is left at zero, where a change would be impossible.
+_SHORTEST = 1e-6
+
+
+def fit_branch_lengths(
+    dataset: Dataset, model: str | None = None, job: Job | None = None
+) -> Dataset:
+    """The data set with maximum-likelihood branch lengths, and a notice that says so.
+
+    The topology, the root and the painting stay. The old lengths may be missing or in any unit:
+    they only say where on its branch the root lies.
+
+    Args:
+        model: `GTR+G4` (the default for codons), `LG+G4` (the default for protein), `WAG+G4`,
+            `JTT+G4`, `GY+F3X4` or `MG+F3X4`.
+    """
+    from selshift.likelihood.gene_fit import GeneFitter
+
+    job = (job or Job()).part(0, 1, "Fitting branch lengths")
+    name = model_name(model, dataset.alignment)
+    level = MODEL_LEVELS[name]
+    job.report(0)
+    # Rounding must not depend on the order in which the tree is drawn.
+    edit = dataset.tree.in_name_order
+    ordered = dataset.edited(edit)
+    chosen = named_model(name, ordered.alignment)
+    patterns = Patterns.of(ordered.alignment, level)
+    fitter = GeneFitter(ordered.tree, patterns, chosen.assignment, job)
+    fit = fitter.fit(chosen, chosen.start, fitter.rough_lengths, job, tolerance=2e-3)
+    lengths = np.empty(dataset.tree.num_nodes)
+    lengths[edit.sources] = fit.lengths
+    tree = dataset.tree.with_lengths(np.maximum(_keep_root(dataset.tree, lengths), _SHORTEST))
+
+    text = (
+        f"Branch lengths were fitted under {name}, in substitutions per {level} "
+        f"(tree length {tree.total_length:.4g}, log-likelihood {fit.lnl:.2f})."
+    )
+    if not fit.converged:
+        text += " The fit did not converge."
+    job.report(1)
+    return replace(dataset, tree=tree).with_notices(Notice("refitted", text, not fit.converged))
+
+
+def _keep_root(tree: Tree, lengths: np.ndarray) -> np.ndarray:
+    """The data tell only the sum of two branches at the root, so divide it as it was divided."""
+    pair = tree.children(0)
+    if len(pair) == 2:
+        old = tree.lengths[pair]
+        lengths[pair] = lengths[pair].sum() * (old / old.sum() if (old > 0).all() else 0.5)
+    return lengths
