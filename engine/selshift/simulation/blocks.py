@@ -40,6 +40,12 @@ def check_lengths(tree: Tree) -> None:
         raise SelShiftError("Every branch has length zero, so nothing would evolve.")
 
 
+def scaled(tree: Tree, scale: float) -> Tree:
+    if not 0 < scale < np.inf:
+        raise SelShiftError(f"The scale of the branch lengths must be above zero, not {scale:g}.")
+    return tree.with_lengths(tree.lengths * scale)
+
+
 def known_conditions(tree: Tree, painting: Painting) -> np.ndarray:
     """Each branch's condition. A tip whose condition is unknown goes on in its parent's."""
     if len(painting.branches) != tree.num_nodes:

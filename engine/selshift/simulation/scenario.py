@@ -65,7 +65,7 @@ class Scenario:
                 )
 
     @classmethod
-    def named(cls, names: str = "shift", **strengths: float) -> "Scenario":
+    def named(cls, names: str = "", **strengths: float) -> "Scenario":
         """Scenarios such as "gbgc" or "relax+cpg", at the paper's strengths unless given.
 
         Giving a strength also brings its scenario in. Sites shift in direction unless they relax

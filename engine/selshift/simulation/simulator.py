@@ -1,6 +1,5 @@
 """Simulate a gene under mutation and selection, as in Duchemin et al. (2023)."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,7 +14,7 @@ from selshift.data.tree import Tree
 from selshift.models.preferences import as_profiles, measured_profiles
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
-from selshift.simulation.blocks import check_size, known_conditions, site_blocks
+from selshift.simulation.blocks import check_size, known_conditions, scaled, site_blocks
 from selshift.simulation.cpg import evolve_with_cpg
 from selshift.simulation.gillespie import evolve
 from selshift.simulation.oracle import Oracle, has_oracle
@@ -75,12 +74,9 @@ def simulate(
     """
     job = job or Job()
     scenario = Scenario.named(scenario) if isinstance(scenario, str) else scenario
-    if not 0 < scale < math.inf:
-        raise SelShiftError(f"The scale of the branch lengths must be above zero, not {scale:g}.")
-    tree = tree.with_lengths(tree.lengths * scale)
+    tree = scaled(tree, scale)
+    check_simulation(tree, painting, null, shifted, scenario)
     conditions = known_conditions(tree, painting)
-    _check_design(conditions, null, shifted, scenario)
-    check_size(tree, null + shifted)
     truth = Truth.draw(
         scenario,
         genetic_code(code),
@@ -110,9 +106,14 @@ def simulate(
     return Simulation(dataset, truth, job.seed, scores)
 
 
-def _check_design(conditions: np.ndarray, null: int, shifted: int, scenario: Scenario) -> None:
+def check_simulation(
+    tree: Tree, painting: Painting, null: int, shifted: int, scenario: Scenario
+) -> None:
+    """Refuse what `simulate` could not do, without doing anything."""
     if min(null, shifted) < 0:
         raise SelShiftError("The numbers of null and shifted sites must be zero or more.")
+    check_size(tree, null + shifted)
+    conditions = known_conditions(tree, painting)
     if shifted and not (scenario.shift or scenario.relax):
         raise SelShiftError("With no shift and no relaxation, no site can be a shifted one.")
     needs_foreground = shifted or scenario.gbgc or scenario.cpg != 1

@@ -1,5 +1,8 @@
 """Painted trees to simulate on, and the statistics that describe a painted tree."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -9,7 +12,14 @@ from selshift.data.painting import BACKGROUND, Painting
 from selshift.data.tree import Tree
 from selshift.runtime.errors import SelShiftError
 
-MAX_TIPS = 100_000
+RECIPES = (
+    "terminal:TRANSITIONS",
+    "clades:TRANSITIONS",
+    "scaled:FACTOR",
+    "birth-death:TIPS:ORIGINS",
+    "rodents-stand-in",
+)
+MAX_TIPS = 20_000
 _LEVELS, _LENGTH = 7, 0.01
 
 
@@ -115,6 +125,25 @@ def rodents_stand_in() -> PaintedTree:
     wanted = np.array([62 * 0.0192 - foreground, foreground])
     factors = wanted / np.bincount(painting.branches, tree.lengths)
     return PaintedTree(tree.with_lengths(tree.lengths * factors[painting.branches]), painting)
+
+
+def made_tree(recipe: str, rng: np.random.Generator) -> PaintedTree | None:
+    """The tree that one of `RECIPES` describes, or None if the text is not a recipe."""
+    family, *numbers = recipe.lower().split(":")
+    spelling = next((r for r in RECIPES if r.partition(":")[0] == family), None)
+    if spelling is None:
+        return None
+    makers: dict[str, Callable[..., PaintedTree]] = {
+        "terminal": terminal_transitions,
+        "clades": equal_foreground,
+        "scaled": scaled_lengths,
+        "birth-death": partial(birth_death, rng=rng),
+        "rodents-stand-in": rodents_stand_in,
+    }
+    with suppress(ValueError):
+        if len(numbers) == spelling.count(":"):
+            return makers[family](*map(float if family == "scaled" else int, numbers))
+    raise SelShiftError(f"There is no file '{recipe}'. For a synthetic tree, write {spelling}.")
 
 
 def _balanced(transitions: int, clade_size: int) -> PaintedTree:
