@@ -4,7 +4,7 @@ import numpy as np
 
 from selshift.data.dataset import Dataset
 from selshift.detectors.interface import Detector, MethodResult, Options
-from selshift.detectors.site_test import SITE_TEST_COLUMNS, SiteDesign
+from selshift.detectors.site_test import DUCHEMIN_2023, SITE_TEST_COLUMNS, SiteDesign
 from selshift.runtime.job import Job
 
 
@@ -34,10 +34,7 @@ MULTINOMIAL = Detector(
         "Compares the amino acids at the tips of each condition, ignoring the tree. It is instant, "
         "but takes shared ancestry for evidence, so use it only as a first look."
     ),
-    citation=(
-        "Duchemin L, Lanore V, Veber P, Boussau B (2023). Evaluation of methods to detect shifts "
-        "in directional selection at the genome scale. Mol Biol Evol 40(2):msac247."
-    ),
+    citation=DUCHEMIN_2023,
     columns=SITE_TEST_COLUMNS,
     run=_run,
     objection=_objection,

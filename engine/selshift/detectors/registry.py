@@ -2,10 +2,11 @@
 
 from selshift.detectors.interface import Detector
 from selshift.detectors.multinomial import MULTINOMIAL
+from selshift.detectors.pelican import PELICAN
 from selshift.runtime.errors import SelShiftError
 
-DETECTORS = {d.name: d for d in (MULTINOMIAL,)}
-DEFAULT_METHODS = ("multinomial",)
+DETECTORS = {d.name: d for d in (PELICAN, MULTINOMIAL)}
+DEFAULT_METHODS = ("pelican",)
 
 
 def detector(name: str) -> Detector:

@@ -1,6 +1,7 @@
 """The likelihood-ratio test of one profile against a profile for each condition, site by site."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,11 @@ from selshift.data.dataset import Dataset
 from selshift.detectors.columns import LNL_ALT, LNL_NULL, P_CALIBRATED, Q_CALIBRATED, P, Q
 from selshift.detectors.interface import Column, MethodResult
 from selshift.detectors.statistics import benjamini_hochberg, log_chi_square_tail
+
+DUCHEMIN_2023 = (
+    "Duchemin L, Lanore V, Veber P, Boussau B (2023). Evaluation of methods to detect shifts "
+    "in directional selection at the genome scale. Mol Biol Evol 40(2):msac247."
+)
 
 SITE_TEST_COLUMNS = (
     Column("score", "Score", "−log₁₀ p: higher is stronger evidence of a shift.", detail=True),
@@ -33,32 +39,54 @@ class SiteDesign:
 
     Attributes:
         counts: Certain residues at the tips, as (site, condition, amino acid).
-        informed: Whether the site has data that bear on a condition, as (site, condition).
+        fitted: Whether the site's data bear on a condition's profile, as (site, condition).
+        observed: Whether they do so directly. A site needs two such conditions to be tested.
     """
 
     counts: np.ndarray
-    informed: np.ndarray
+    fitted: np.ndarray
+    observed: np.ndarray
 
     @classmethod
     def of_tips(cls, dataset: Dataset) -> "SiteDesign":
-        """A condition is informed where one of its own tips has a residue."""
+        """For a method that sees only the tips."""
         counts = dataset.alignment.residue_counts(
             dataset.tip_conditions, dataset.painting.num_conditions
         )
-        return cls(counts, counts.sum(axis=2) > 0)
+        observed = counts.sum(axis=2) > 0
+        return cls(counts, observed, observed)
 
-    @property
+    @classmethod
+    def of_branches(cls, dataset: Dataset) -> "SiteDesign":
+        """For a method on the tree, where a residue bears on every branch above it.
+
+        A condition with no tip of its own, such as a stem, is observed through those below it.
+        """
+        tree, painting, alignment = dataset.tree, dataset.painting, dataset.alignment
+        at_tips = cls.of_tips(dataset)
+        below = np.zeros((painting.num_conditions, tree.num_tips), bool)
+        for node in 0, *painting.transitions(tree):
+            below[painting.branches[node], tree.rows(node)] = True
+        fitted = at_tips.fitted.copy()
+        for condition, rows in enumerate(below):
+            doubtful = np.flatnonzero(~fitted[:, condition])
+            tokens = alignment.tokens[np.ix_(rows, doubtful)]
+            fitted[doubtful, condition] = (alignment.alphabet.residues[tokens] >= 0).any(axis=0)
+        has_tips = np.bincount(dataset.tip_conditions, minlength=painting.num_conditions) > 0
+        return cls(at_tips.counts, fitted, np.where(has_tips, at_tips.observed, fitted))
+
+    @cached_property
     def num_residues(self) -> np.ndarray:
         return self.counts.any(axis=1).sum(axis=1)
 
-    @property
+    @cached_property
     def tested(self) -> np.ndarray:
-        return (self.num_residues > 1) & (self.informed.sum(axis=1) > 1)
+        return (self.num_residues > 1) & (self.observed.sum(axis=1) > 1)
 
     def result(self, null: np.ndarray, alt: np.ndarray, profiles: np.ndarray) -> MethodResult:
         """The test's result, from log-likelihoods and profiles over all sites."""
         tested, num_residues = self.tested, self.num_residues
-        df = (self.informed.sum(axis=1) - 1) * (num_residues - 1)
+        df = (self.fitted.sum(axis=1) - 1) * (num_residues - 1)
         null, alt, df = (np.where(tested, v, np.nan) for v in (null, np.maximum(alt, null), df))
         log_p = log_chi_square_tail(2 * (alt - null), df)
         p = np.exp(log_p)
@@ -76,5 +104,5 @@ class SiteDesign:
                 ["no residues", "invariant", "residues in one condition only"],
                 "",
             ),
-            profiles=np.where((tested[:, None] & self.informed)[:, :, None], profiles, np.nan),
+            profiles=np.where((tested[:, None] & self.observed)[:, :, None], profiles, np.nan),
         )

@@ -30,6 +30,11 @@ def subkernel(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A subkernel that is copied into each caller, where constant arguments unroll its loops."""
+    return cast(Function, numba.extending.register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
 @cache
 def _source_digest(module: Any) -> str:
     """A digest of a module's source, and of ours whose functions it imports by name."""

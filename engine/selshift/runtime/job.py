@@ -34,6 +34,7 @@ class Job:
         threads: How many threads may compute. Results never depend on it.
         seed: The source of all randomness.
         on_progress: Called with the current stage and the share of the whole job that is done.
+        stop_flag: Its one element turns true on cancelling, for long kernels to watch.
     """
 
     threads: int = field(default_factory=available_cores)
@@ -41,7 +42,7 @@ class Job:
     on_progress: Callable[[str, float], None] | None = None
     _stage: str = ""
     _span: tuple[float, float] = (0.0, 1.0)
-    _cancelled: threading.Event = field(default_factory=threading.Event)
+    stop_flag: np.ndarray = field(default_factory=lambda: np.zeros(1, bool), compare=False)
 
     def __post_init__(self) -> None:
         if not 1 <= self.threads <= MAX_THREADS:
@@ -53,10 +54,10 @@ class Job:
 
     def cancel(self) -> None:
         """Make the job raise `Cancelled` at its next check. Safe from any thread."""
-        self._cancelled.set()
+        self.stop_flag[0] = True
 
     def check(self) -> None:
-        if self._cancelled.is_set():
+        if self.stop_flag[0]:
             raise Cancelled
 
     def report(self, done: float) -> None:

@@ -1,0 +1,182 @@
+"""The kernel that feeds sites through the lanes: when one converges, the next takes its place.
+
+The parameters are a weight w for each condition and residue. A profile is w² over its sum, so a
+frequency can reach zero with no bound to handle. The site's rate is the mean of those sums over
+the tree, which makes w² the rate of entering a residue, and the parameters nearly independent.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from selshift.likelihood.profiles.bfgs import (
+    BEST,
+    BEST_VALUE,
+    TRIAL,
+    TRIAL_GRADIENT,
+    Ascent,
+    advance,
+    begin,
+)
+from selshift.likelihood.profiles.pruning import LOG_RESCALE, Branches, Model, Workspace, evaluate
+from selshift.runtime.compiler import kernel, subkernel
+from selshift.runtime.lanes import LANES
+
+_IDLE = -1
+LEAST_FREQUENCY = 1e-10
+
+
+class Searches(NamedTuple):
+    """One row for each search, sorted by falling `sizes`. `weights` go in and come out."""
+
+    sites: np.ndarray
+    sizes: np.ndarray
+    residues: np.ndarray
+    weights: np.ndarray
+    curvatures: np.ndarray
+    log_likelihoods: np.ndarray
+
+
+@kernel
+def run_searches(
+    tip_sets: np.ndarray,
+    exchange: np.ndarray,
+    shares: np.ndarray,
+    tree: Branches,
+    searches: Searches,
+    model: Model,
+    work: Workspace,
+    ascent: Ascent,
+    occupants: np.ndarray,
+    climb: bool,
+    stop: np.ndarray,
+) -> None:
+    """Maximise each search's likelihood or, without `climb`, only evaluate it.
+
+    `tip_sets` is (site, tip), and `shares` is each condition's share of the tree's length.
+    """
+    num_conditions = len(shares)
+    waiting = k = 0
+    for lane in range(LANES):
+        occupants[lane] = _IDLE
+    while not stop[0]:
+        widest = newcomers = 0
+        for lane in range(LANES):
+            if occupants[lane] == _IDLE and waiting < len(searches.sites):
+                size = searches.sizes[waiting]
+                for c in range(num_conditions):
+                    for j in range(size):
+                        ascent.vectors[lane, TRIAL, c * size + j] = searches.weights[waiting, c, j]
+                        curvature = searches.curvatures[waiting, c, j]
+                        ascent.vectors[lane, TRIAL_GRADIENT, c * size + j] = curvature
+                begin(ascent, lane, num_conditions * size)
+                occupants[lane] = waiting
+                newcomers |= 1 << lane
+                waiting += 1
+            if occupants[lane] != _IDLE:
+                widest = max(widest, searches.sizes[occupants[lane]])
+        if widest == 0:
+            return
+        if widest != k:
+            k, newcomers = widest, (1 << LANES) - 1
+
+        for lane in range(LANES):
+            search = occupants[lane]
+            size = 1 if search == _IDLE else searches.sizes[search]
+            if newcomers >> lane & 1:
+                sets, residues = tip_sets[searches.sites[search]], searches.residues[search]
+                _load_site(k, lane, size, sets, residues, exchange, model, work.partials)
+            if search != _IDLE:
+                _set_parameters(lane, size, ascent.vectors[lane, TRIAL], shares, model)
+
+        evaluate(k, climb, tree, model, work)
+
+        for lane in range(LANES):
+            search = occupants[lane]
+            if search == _IDLE:
+                continue
+            size, vectors = searches.sizes[search], ascent.vectors[lane]
+            root = tree.conditions[-1]
+            _chain_rule(lane, size, root, vectors[TRIAL], shares, model, vectors[TRIAL_GRADIENT])
+            value = math.log(model.likelihood[0, lane]) - LOG_RESCALE * model.likelihood[1, lane]
+            if not advance(ascent, lane, num_conditions * size, value) or not climb:
+                searches.log_likelihoods[search] = ascent.numbers[lane, BEST_VALUE]
+                for c in range(num_conditions):
+                    for j in range(size):
+                        searches.weights[search, c, j] = vectors[BEST, c * size + j]
+                occupants[lane] = _IDLE
+
+
+@subkernel
+def _load_site(
+    k: int,
+    lane: int,
+    size: int,
+    sets: np.ndarray,
+    residues: np.ndarray,
+    exchange: np.ndarray,
+    model: Model,
+    partials: np.ndarray,
+) -> None:
+    seen = 0
+    for i in range(size):
+        seen |= 1 << residues[i]
+    for i in range(k):
+        for j in range(k):
+            is_real = i < size and j < size
+            model.exchange[i * k + j, lane] = exchange[residues[i], residues[j]] if is_real else 0.0
+        for c in range(len(model.profiles)):
+            model.profiles[c, i, lane] = 1.0 if i == 0 else 0.0
+    for tip in range(len(sets)):
+        # An ambiguous character that allows none of the seen residues says nothing about them.
+        allowed = sets[tip] & seen or seen
+        for i in range(k):
+            partials[tip * k + i, lane] = allowed >> residues[i] & 1 if i < size else 1
+
+
+@subkernel
+def _set_parameters(
+    lane: int, size: int, weights: np.ndarray, shares: np.ndarray, model: Model
+) -> None:
+    rate = 0.0
+    for c in range(len(shares)):
+        total = 0.0
+        for j in range(size):
+            total += weights[c * size + j] * weights[c * size + j]
+        rate += shares[c] * total
+        scale = (1 - size * LEAST_FREQUENCY) / total
+        for j in range(size):
+            model.profiles[c, j, lane] = (
+                weights[c * size + j] * weights[c * size + j] * scale + LEAST_FREQUENCY
+            )
+    for c in range(len(shares)):
+        model.rates[c, lane] = rate
+
+
+@subkernel
+def _chain_rule(
+    lane: int,
+    size: int,
+    root: int,
+    weights: np.ndarray,
+    shares: np.ndarray,
+    model: Model,
+    gradient: np.ndarray,
+) -> None:
+    by_rate = 0.0
+    for c in range(len(shares)):
+        for j in range(size):
+            by_rate += model.by_entry_rate[c, j, lane] * model.profiles[c, j, lane]
+    for c in range(len(shares)):
+        total = mean = 0.0
+        for j in range(size):
+            by_frequency = model.by_entry_rate[c, j, lane] * model.rates[c, lane]
+            if c == root:
+                by_frequency += model.by_root[j, lane]
+            gradient[c * size + j] = by_frequency
+            total += weights[c * size + j] * weights[c * size + j]
+            mean += weights[c * size + j] * weights[c * size + j] * by_frequency
+        for j in range(size):
+            by_square = (gradient[c * size + j] - mean / total) / total + by_rate * shares[c]
+            gradient[c * size + j] = 2 * weights[c * size + j] * by_square
