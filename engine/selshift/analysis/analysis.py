@@ -10,15 +10,17 @@ from selshift.data.dataset import Dataset
 from selshift.detectors.interface import DEFAULT_FDR, MethodResult
 from selshift.detectors.registry import detector
 from selshift.runtime.errors import SelShiftError
+from selshift.version import __version__
 
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """A method's result, with the data set and seed that gave it."""
+    """A method's result, with the data set, seed and release that gave it."""
 
     result: MethodResult
     dataset: Dataset
     seed: int
+    version: str = __version__
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,6 @@ _WORK_PER_PILE = 5e6  # Nodes × Σ k²: a few tenths of a second.
 
 # A site's likelihood can peak again at a higher rate, where rare residues are fleeting.
 _PROBED_RATES = np.array([5.0, 25.0, 125.0, 1e4])
-_PROBE_MARGIN = 1.0
 
 
 class ProfileFits(NamedTuple):
@@ -126,14 +125,14 @@ class _Fitter:
         return best
 
     def _with_probes(self, best: Searches) -> Searches:
-        """Look at higher rates with the tips' frequencies, and climb again if one is promising."""
+        """Look at higher rates with the tips' frequencies, and climb again from one that is better."""
         rates = ((best.weights**2).sum(axis=2) * self._shares()).sum(axis=1)
         profiles = _normalised(self.counts + 0.01 * _normalised(self.counts.sum(1, keepdims=True)))
         probed_rates = rates[:, None] * _PROBED_RATES
         sites = best.sites.repeat(len(_PROBED_RATES))
         probes = self._search(sites, probed_rates.ravel(), profiles[sites], climb=False)
         gains = probes.log_likelihoods.reshape(probed_rates.shape) - best.log_likelihoods[:, None]
-        again = np.flatnonzero(gains.max(axis=1) > -_PROBE_MARGIN)
+        again = np.flatnonzero(gains.max(axis=1) > 0)
         self._improve(best, again, probed_rates[again, gains[again].argmax(1)], profiles[again])
         return best
 
