@@ -1,0 +1,119 @@
+"""Turn an analysis into a manifest and the members that it names."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from selshift.analysis.storage import schema
+from selshift.analysis.analysis import Analysis, Run
+from selshift.analysis.numbering import Reference
+from selshift.data.alignment import Alignment
+from selshift.data.dataset import Dataset
+from selshift.data.notice import Notice
+from selshift.version import __version__
+
+
+def pack(analysis: Analysis) -> tuple[schema.Manifest, dict[str, bytes]]:
+    runs = {**analysis.unknown_runs, **analysis.runs}
+    used = dict.fromkeys([analysis.dataset, *(run.dataset for run in runs.values())])
+    # Largest first, so that a pruned data set finds its sequences already stored.
+    datasets = sorted(used, key=lambda dataset: -dataset.alignment.num_sequences)
+    packer = _Packer()
+    dataset_records = [packer.dataset(dataset) for dataset in datasets]
+    manifest = schema.Manifest(
+        format_version=schema.FORMAT_VERSION,
+        written_by=__version__,
+        alignments=list(packer.alignments.values()),
+        datasets=dataset_records,
+        dataset=datasets.index(analysis.dataset),
+        runs=[packer.run(name, run, datasets.index(run.dataset)) for name, run in runs.items()],
+        fdr=analysis.fdr,
+        reference=packer.reference(analysis.reference) if analysis.reference else None,
+        notes=[schema.NoteRecord(site, text) for site, text in sorted(analysis.notes.items())],
+    )
+    return manifest, packer.members
+
+
+class _Packer:
+    def __init__(self) -> None:
+        self.members: dict[str, bytes] = {}
+        self.alignments: dict[Alignment, schema.AlignmentRecord] = {}
+
+    def member(self, content: bytes, suffix: str) -> str:
+        name = f"data/{len(self.members)}.{suffix}"
+        self.members[name] = content
+        return name
+
+    def array(self, values: np.ndarray, dtype: str = "f8") -> str:
+        return self.member(np.asarray(values, f"<{dtype}").tobytes(), dtype)
+
+    def alignment(self, alignment: Alignment) -> int:
+        for index, stored in enumerate(self.alignments):
+            if _contains(stored, alignment):
+                return index
+        lines = (alignment.sequence(row) + "\n" for row in range(alignment.num_sequences))
+        self.alignments[alignment] = schema.AlignmentRecord(
+            kind=alignment.alphabet.kind,
+            genetic_code=alignment.code.number,
+            names=list(alignment.names),
+            num_sites=alignment.num_sites,
+            sequences=self.member("".join(lines).encode(), "txt"),
+        )
+        return len(self.alignments) - 1
+
+    def dataset(self, dataset: Dataset) -> schema.DatasetRecord:
+        tree, painting = dataset.tree, dataset.painting
+        return schema.DatasetRecord(
+            title=dataset.title,
+            alignment=self.alignment(dataset.alignment),
+            tree=schema.TreeRecord(
+                list(tree.labels), self.array(tree.parents, "i4"), self.array(tree.lengths)
+            ),
+            painting=schema.PaintingRecord(
+                [schema.ConditionRecord(c.name, c.colour) for c in painting.conditions],
+                self.array(painting.branches, "i4"),
+            ),
+            notices=_notices(dataset.notices),
+            sources=[schema.SourceRecord(s.role, s.name, s.sha256) for s in dataset.sources],
+            true_shifts=None if dataset.true_shifts is None else list(dataset.true_shifts),
+        )
+
+    def run(self, method: str, run: Run, dataset: int) -> schema.RunRecord:
+        result = run.result
+        profiles, intervals = result.profiles, result.profile_intervals
+        return schema.RunRecord(
+            method=method,
+            version=__version__,
+            dataset=dataset,
+            seed=run.seed,
+            options=dict(result.options),
+            columns={
+                key: values.tolist() if values.dtype.kind in "UOT" else self.array(values)
+                for key, values in result.columns.items()
+            },
+            untested=result.untested.tolist(),
+            profiles=None if profiles is None else self.array(profiles),
+            profile_intervals=None if intervals is None else self.array(intervals),
+            gene=dict(result.gene),
+            tables=[
+                schema.TableRecord(table.title, list(table.header), list(map(list, table.rows)))
+                for table in result.tables
+            ],
+            notices=_notices(result.notices),
+        )
+
+    def reference(self, reference: Reference) -> schema.ReferenceRecord:
+        positions = self.array(reference.positions, "i4")
+        return schema.ReferenceRecord(reference.name, reference.residues, positions)
+
+
+def _notices(notices: Iterable[Notice]) -> list[schema.NoticeRecord]:
+    return [schema.NoticeRecord(n.topic, n.text, bool(n.warning)) for n in notices]
+
+
+def _contains(whole: Alignment, part: Alignment) -> bool:
+    rows = {name: row for row, name in enumerate(whole.names)}
+    return whole.alphabet == part.alphabet and all(
+        name in rows and np.array_equal(whole.tokens[rows[name]], tokens)
+        for name, tokens in zip(part.names, part.tokens, strict=True)
+    )

@@ -1,0 +1,159 @@
+"""Rebuild an analysis from a manifest and its members, trusting neither."""
+
+import math
+import zipfile
+from typing import cast
+
+import numpy as np
+
+from selshift.analysis.storage import schema
+from selshift.analysis.analysis import Analysis, Run
+from selshift.analysis.numbering import Reference
+from selshift.data.alignment import Alignment
+from selshift.data.alphabet import BASE_LETTERS, PROTEIN_LETTERS, alphabet
+from selshift.data.dataset import Dataset, Source
+from selshift.data.genetic_code import AMINO_ACIDS
+from selshift.data.notice import Notice, Topic
+from selshift.data.painting import Condition, Painting
+from selshift.data.tree import Tree
+from selshift.detectors.interface import GeneTable, MethodResult
+from selshift.detectors.registry import DETECTORS
+
+
+class Members:
+    """An archive's members. It counts what they unpack to, so a small file cannot fill memory."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self._unpacked = 0
+
+    def charge(self, size: int) -> None:
+        self._unpacked += size
+        _require(self._unpacked <= schema.MAX_UNPACKED_BYTES, "it unpacks to more than 4 GB")
+
+    def read(self, name: str, most: int) -> bytes:
+        _require(name in self._archive.NameToInfo, f"{name} is missing")
+        entry = self._archive.getinfo(name)
+        _require(entry.file_size <= most, f"{name} is too large")
+        known = entry.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        _require(known, f"{name} has an unknown compression")
+        self.charge(entry.file_size)
+        with self._archive.open(entry) as member:
+            return member.read(entry.file_size + 1)  # Reaching the end verifies the checksum.
+
+    def array(self, name: str, *shape: int, dtype: str = "f8") -> np.ndarray:
+        size = math.prod(shape) * np.dtype(dtype).itemsize
+        content = self.read(name, size)
+        _require(len(content) == size, f"{name} is too short")
+        return np.frombuffer(content, f"<{dtype}").reshape(shape)
+
+    def column(self, values: str | list[str], num_sites: int) -> np.ndarray:
+        if isinstance(values, str):
+            return self.array(values, num_sites)
+        _require(len(values) == num_sites, "a column does not have one value for each site")
+        self.charge(4 * max(map(len, values)) * num_sites)
+        return np.array(values, str)
+
+
+def unpack(manifest: schema.Manifest, members: Members) -> Analysis:
+    lengths = {record.num_sites for record in manifest.alignments}
+    _require(len(lengths) == 1, "its alignments differ in length")
+    (num_sites,) = lengths
+    _require(all(note.site <= num_sites for note in manifest.notes), "a note has no site")
+    alignments = [_alignment(record, members) for record in manifest.alignments]
+    datasets = [_dataset(r, alignments[r.alignment], members) for r in manifest.datasets]
+    runs = {r.method: _run(r, datasets[r.dataset], members) for r in manifest.runs}
+    reference = None
+    if record := manifest.reference:
+        positions = members.array(record.positions, num_sites, dtype="i4")
+        reference = Reference(record.name, positions, record.residues)
+    analysis = Analysis(
+        datasets[manifest.dataset],
+        runs={name: run for name, run in runs.items() if name in DETECTORS},
+        unknown_runs={name: run for name, run in runs.items() if name not in DETECTORS},
+        fdr=manifest.fdr,
+        reference=reference,
+        notes={note.site: note.text for note in manifest.notes},
+    )
+    for method in analysis.runs:
+        try:
+            analysis.hits(method)
+        except (KeyError, TypeError) as error:
+            raise ValueError(f"the results of {method} are incomplete") from error
+    return analysis
+
+
+def _alignment(record: schema.AlignmentRecord, members: Members) -> Alignment:
+    letters = alphabet(record.kind, record.genetic_code)
+    shape = len(record.names), record.num_sites * letters.width + 1
+    characters = members.array(record.sequences, *shape, dtype="u1")[:, :-1]
+    allowed = BASE_LETTERS if record.kind == "codon" else PROTEIN_LETTERS
+    strangers = characters.tobytes().translate(None, allowed.encode())
+    _require(not strangers, "a sequence has an unknown letter")
+    return Alignment(tuple(record.names), letters.encode(characters), letters)
+
+
+def _dataset(record: schema.DatasetRecord, alignment: Alignment, members: Members) -> Dataset:
+    tree = _tree(record.tree, members)
+    if tree.tip_names != alignment.names:
+        rows = {name: row for row, name in enumerate(alignment.names)}
+        _require(rows.keys() >= set(tree.tip_names), "a tip has no sequence")
+        members.charge(tree.num_tips * alignment.tokens[0].nbytes)
+        alignment = alignment.with_rows([rows[name] for name in tree.tip_names])
+    painting = Painting(
+        members.array(record.painting.branches, tree.num_nodes, dtype="i4"),
+        tuple(Condition(c.name, c.colour) for c in record.painting.conditions),
+    )
+    shifts = record.true_shifts
+    _require(all(0 < site <= alignment.num_sites for site in shifts or ()), "a shift has no site")
+    return Dataset(
+        alignment,
+        tree,
+        painting,
+        title=record.title,
+        notices=_notices(record.notices),
+        sources=tuple(Source(s.role, s.name, s.sha256) for s in record.sources),
+        true_shifts=None if shifts is None else tuple(shifts),
+    )
+
+
+def _tree(record: schema.TreeRecord, members: Members) -> Tree:
+    nodes = np.arange(len(record.labels))
+    parents = members.array(record.parents, len(nodes), dtype="i4")
+    lengths = members.array(record.lengths, len(nodes))
+    descends = parents[0] == -1 and ((parents[1:] >= 0) & (parents[1:] < nodes[1:])).all()
+    _require(descends, "a tree is not connected")
+    _require(not np.isinf(lengths).any(), "a branch is infinitely long")
+    tree, order = Tree.from_parents(parents, lengths, record.labels)
+    _require(np.array_equal(order, nodes), "a tree's nodes are out of order")
+    return tree
+
+
+def _run(record: schema.RunRecord, dataset: Dataset, members: Members) -> Run:
+    num_sites = dataset.alignment.num_sites
+    shape = num_sites, dataset.painting.num_conditions, len(AMINO_ACIDS)
+    profiles, intervals = record.profiles, record.profile_intervals
+    _require(isinstance(record.columns.get("score"), str), f"{record.method} has no scores")
+    result = MethodResult(
+        columns={key: members.column(values, num_sites) for key, values in record.columns.items()},
+        untested=members.column(record.untested, num_sites),
+        profiles=None if profiles is None else members.array(profiles, *shape),
+        profile_intervals=None if intervals is None else members.array(intervals, *shape, 2),
+        gene=record.gene,
+        tables=tuple(
+            GeneTable(table.title, tuple(table.header), tuple(map(tuple, table.rows)))
+            for table in record.tables
+        ),
+        notices=_notices(record.notices),
+        options=record.options,
+    )
+    return Run(result, dataset, record.seed)
+
+
+def _notices(records: list[schema.NoticeRecord]) -> tuple[Notice, ...]:
+    return tuple(Notice(cast(Topic, n.topic), n.text, n.warning) for n in records)
+
+
+def _require(holds: object, fault: str) -> None:
+    if not holds:
+        raise ValueError(fault)
