@@ -12,6 +12,7 @@ from selshift.data.painting import BACKGROUND
 from selshift.runtime.errors import SelShiftError
 
 MAX_FIRST_POSITION = 1_000_000
+_CLEAR_GAIN = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +40,11 @@ def reference_from_row(alignment: Alignment, name: str, first: int = 1) -> Refer
         raise SelShiftError(f"The alignment has no sequence named '{name}'.")
     letters = alignment.alphabet.letters[alignment.tokens[alignment.names.index(name)]]
     present = letters != ord("-")
-    positions = np.where(present, np.cumsum(present) + _offset(first), 0)
+    positions = np.where(present, np.cumsum(present) + position_offset(first), 0)
     return Reference(name, positions, letters.tobytes().decode())
 
 
-def _offset(first: int) -> int:
+def position_offset(first: int) -> int:
     if not 1 <= first <= MAX_FIRST_POSITION:
         raise SelShiftError(
             f"The first residue's number must be from 1 to {MAX_FIRST_POSITION:,}, not {first}."
@@ -61,7 +62,8 @@ def tip_counts(dataset: Dataset, sites: slice = slice(None)) -> np.ndarray:
 def leading_changes(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each site, the background's commonest residue, and the one a foreground gains most.
 
-    Both are indices in `AMINO_ACIDS`, or −1 where there is none.
+    Both are indices in `AMINO_ACIDS`, or −1 where there is none. Where the foreground clearly
+    gains the background's commonest residue itself, the first is the next commonest.
     """
     totals = counts.sum(axis=2, keepdims=True)
     shares = counts / np.maximum(totals, 1)
@@ -69,6 +71,9 @@ def leading_changes(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     usual = np.where(compared[:, None], counts[:, BACKGROUND], counts.sum(axis=1))
     before = usual.argmax(axis=1)
     gains = shares.max(axis=1) - shares[:, BACKGROUND]
+    fixed = compared & (gains.argmax(axis=1) == before) & (gains.max(axis=1) >= _CLEAR_GAIN)
+    usual[fixed, before[fixed]] = 0
+    before = usual.argmax(axis=1)
     gains[np.arange(len(gains)), before] = 0
     after = np.where(compared & gains.any(axis=1), gains.argmax(axis=1), -1)
     return np.where(usual.any(axis=1), before, -1), after

@@ -1,0 +1,89 @@
+"""Number sites by a protein that is not in the alignment, such as that of a known structure."""
+
+import re
+
+import numpy as np
+
+from selshift.analysis.numbering import Reference, position_offset
+from selshift.data.alignment import Alignment
+from selshift.data.genetic_code import AMINO_ACIDS
+from selshift.runtime.errors import SelShiftError
+
+MAX_CELLS = 2 * 10**9
+_LEAST_IDENTITY = 0.25
+_LEAST_SCORE = 25
+
+
+def reference_from_sequence(
+    alignment: Alignment, name: str, sequence: str, first: int = 1
+) -> Reference:
+    """Align a protein or coding sequence to the alignment's consensus, and number by it.
+
+    Either may be a fragment of the other. Gaps, digits and spaces in `sequence` are ignored.
+    """
+    offset, protein = position_offset(first), _protein(sequence, alignment.code.number)
+    if len(protein) * alignment.num_sites > MAX_CELLS:
+        raise SelShiftError(f"{name} is too long to align: it has {len(protein):,} residues.")
+    counts = alignment.residue_counts(np.zeros(alignment.num_sequences, np.intp), 1)[:, 0]
+    consensus = np.array(list(AMINO_ACIDS))[counts.argmax(axis=1)]
+    filled = counts.sum(axis=1)
+
+    # Insertions in a few sequences would mislead, so they only get what the rest leaves over.
+    core = np.flatnonzero((filled > 0) & (2 * filled >= _spanning(alignment)))
+    columns, residues, score = _matches("".join(consensus[core]), protein, free_ends=True)
+    sites, letters = core[columns], np.array(list(protein))
+    if score < _LEAST_SCORE or (consensus[sites] == letters[residues]).mean() < _LEAST_IDENTITY:
+        raise SelShiftError(
+            f"{name} does not resemble the aligned sequences enough to number them. "
+            "Check that it is the same protein, and in frame if it is DNA."
+        )
+    matched = np.full(alignment.num_sites, -1)
+    matched[sites] = residues
+    for gap in np.flatnonzero((np.diff(sites) > 1) & (np.diff(residues) > 1)):
+        between = np.arange(sites[gap] + 1, sites[gap + 1])
+        between, start = between[filled[between] > 0], residues[gap] + 1
+        if len(between):
+            piece = protein[start : residues[gap + 1]]
+            columns, found, _ = _matches("".join(consensus[between]), piece, free_ends=False)
+            matched[between[columns]] = start + found
+    return Reference(
+        name,
+        np.where(matched >= 0, matched + 1 + offset, 0),
+        "".join(np.where(matched >= 0, letters[matched], "-")),
+    )
+
+
+def _protein(sequence: str, code: int) -> str:
+    from Bio.Seq import translate
+
+    letters = re.sub(r"[\s\d.~-]", "", sequence.upper()).replace("?", "X")
+    if not re.fullmatch(r"[A-Z*]+", letters):
+        raise SelShiftError("The reference must be one sequence of amino acids or codons.")
+    if len(re.findall("[ACGTUN]", letters)) > 0.9 * len(letters):
+        bases = re.sub("[^ACGT]", "N", letters.replace("U", "T"))
+        letters = translate(bases[: len(bases) // 3 * 3], code)
+    return re.sub(f"[^{AMINO_ACIDS}]", "X", letters.rstrip("*")) or "X"
+
+
+def _spanning(alignment: Alignment) -> np.ndarray:
+    """For each site, the sequences that have begun and not yet ended."""
+    present = alignment.tokens != alignment.alphabet.gap
+    present = present[present.any(axis=1)]
+    size = alignment.num_sites + 1
+    begun = np.bincount(present.argmax(axis=1), minlength=size)
+    ended = np.bincount(alignment.num_sites - present[:, ::-1].argmax(axis=1), minlength=size)
+    return np.cumsum(begun - ended)[:-1]
+
+
+def _matches(first: str, second: str, free_ends: bool) -> tuple[np.ndarray, np.ndarray, float]:
+    """The positions that the best alignment pairs, and its score."""
+    from Bio.Align import PairwiseAligner
+
+    aligner = PairwiseAligner(scoring="blastp")
+    if free_ends:
+        aligner.end_gap_score = 0
+    if not first:
+        return np.empty(0, np.intp), np.empty(0, np.intp), 0
+    best = aligner.align(first, second)[0]
+    pairs = best.indices[:, (best.indices >= 0).all(axis=0)]
+    return pairs[0], pairs[1], best.score
