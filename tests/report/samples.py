@@ -39,7 +39,7 @@ def small_dataset(columns, names=PLAIN_NAMES, conditions=("C3", "C4")):
     parents = np.r_[-1, *(np.r_[0, shape[1:] + start] for start in (1, 8, 15))]
     tips = iter(names)
     labels = tuple("" if node in parents else next(tips) for node in range(22))
-    tree = Tree(parents, np.full(22, 0.1), labels)
+    tree = Tree(parents, np.r_[0, *[0.1, 0.1, 0.1, 0.1, 0.4, 0.1, 0.1] * 3], labels)
     codons = " " in columns[0]
     rows = zip(*(column.split() if codons else column for column in columns), strict=True)
     sequences = dict(zip(names, map("".join, rows), strict=True))
