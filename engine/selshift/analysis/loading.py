@@ -1,51 +1,232 @@
-"""From users' files to a data set."""
+"""From users' files to a data set: the one path that the window, the commands and the API take."""
 
-from pathlib import Path
-from typing import NamedTuple
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+import numpy as np
+
+from selshift.analysis.inputs.choices import Choices
+from selshift.analysis.inputs.coding import checked_alignment
+from selshift.analysis.inputs.codon_threading import threaded
+from selshift.analysis.inputs.lengths import with_usable_lengths
+from selshift.analysis.inputs.named_tips import painted_by_names, rooted
+from selshift.analysis.inputs.names import NameMatch, NameMismatch
+from selshift.analysis.inputs.pruning import pruned
+from selshift.analysis.inputs.reading import Reader
+from selshift.analysis.inputs.trait_table import trait_column
+from selshift.analysis.inputs.traits import painted_by_trait
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
-from selshift.data.notice import Notice
-from selshift.data.painting import Painting
-from selshift.data.tree import Tree
-from selshift.formats.files import FilePath, about, read_file
-from selshift.formats.newick import parse_newick
-from selshift.formats.tree_marks import painted_by_marks
+from selshift.data.genetic_code import genetic_code
+from selshift.data.notice import Notice, counted, listed
+from selshift.formats.files import about
+from selshift.formats.residues import standardise
+from selshift.formats.rows import Row, Sequences
+from selshift.formats.trees import PaintedTree
+from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 
-
-class PaintedTree(NamedTuple):
-    tree: Tree
-    painting: Painting
-    notices: tuple[Notice, ...]
+_SUFFIXES = re.compile(r"(?<=.)\.[^.]*(?:\.(?:gz|bz2|xz|zst|zip))?$")
 
 
-def load_tree(tree: FilePath) -> PaintedTree:
-    """Open a painted tree alone."""
-    file = read_file(tree)
-    with about(file.name):
-        found, painting, notices = painted_by_marks(*parse_newick(file.text))
-    return PaintedTree(found, painting, tuple(notices))
+@dataclass(frozen=True, eq=False)
+class Opened:
+    """A data set, with what the window shows about how it was made.
+
+    Attributes:
+        matches: How names were matched, for each of `alignment`, `cds` and `traits` that was read.
+        ties: The nodes whose state in the trait is a tie.
+        num_trees: How many trees the tree's file holds.
+    """
+
+    dataset: Dataset
+    matches: Mapping[str, NameMatch] = field(default_factory=dict)
+    ties: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    num_trees: int = 1
 
 
 def load(
-    alignment: FilePath,
-    tree: FilePath,
-    traits: FilePath | None = None,
-    *,
-    code: int | None = None,
-    job: Job | None = None,
+    alignment: Any, tree: Any = None, traits: Any = None, *, job: Job | None = None, **choices: Any
 ) -> Dataset:
-    """Open a FASTA alignment and a painted tree with the same names."""
-    file = read_file(alignment)
-    records = (record.partition("\n") for record in file.text.split(">")[1:])
-    rows = {name.strip(): "".join(row.split()).upper() for name, _, row in records}
-    painted = load_tree(tree)
-    rows = {name: rows[name] for name in painted.tree.tip_names}
-    if any("L" in row for row in rows.values()):
-        read = Alignment.from_strings(rows, "protein")
-    else:
-        rows = {name: row.replace("X", "N") for name, row in rows.items()}
-        read = Alignment.from_strings(rows, "codon", code or 1)
-    sources = (file.source("alignment"), read_file(tree).source("tree"))
-    return Dataset(read, painted.tree, painted.painting, Path(alignment).stem, sources=sources)
+    """Open an alignment and its tree. The result's `notices` say what was done to them.
+
+    Args:
+        alignment: A file's path, a Biopython alignment, or a mapping of names to sequences.
+        tree: A file's path or an ete3 tree; None if the alignment's file holds the tree.
+        traits: A table's path, or a mapping of names to states, from which to paint the tree.
+        job: Threads, progress and cancellation.
+        choices: Any of `code`, `cds`, `tree_number`, `outgroup`, `refit_lengths`, `pairs`,
+            `drop_unmatched`, `trait_column`, `background`, `ancestors`, `clades`, `stems` and
+            `tips`, which `Choices` explains.
+    """
+    return open_inputs(alignment, tree, traits, Choices(**choices), job).dataset
+
+
+def load_tree(
+    tree: Any, traits: Any = None, *, job: Job | None = None, **choices: Any
+) -> PaintedTree:
+    """Open and paint a tree that has no sequences. Its lengths are left as they are."""
+    opening = _Opening(Choices(**choices), job or Job())
+    painted = opening.read_tree(tree)
+    tips = painted.tree.tip_names
+    return pruned(opening.paint(painted, traits, tips), set(tips))[0]
+
+
+def open_inputs(
+    alignment: Any,
+    tree: Any = None,
+    traits: Any = None,
+    choices: Choices | None = None,
+    job: Job | None = None,
+) -> Opened:
+    """`load`, with the details."""
+    opening = _Opening(choices or Choices(), job or Job())
+    return opening.open(alignment, alignment if tree is None else tree, traits)
+
+
+def paint_from_traits(
+    dataset: Dataset, traits: Any, choices: Choices | None = None, job: Job | None = None
+) -> Opened:
+    """Repaint an open data set from a trait table."""
+    opening = _Opening(choices or Choices(), job or Job())
+    painted = PaintedTree(dataset.tree, dataset.painting)
+    painted = opening.paint(painted, traits, dataset.tree.tip_names)
+    repainted = replace(
+        dataset,
+        painting=painted.painting,
+        notices=(*(n for n in dataset.notices if n.topic != "painted"), *painted.notices),
+        sources=tuple(({s.role: s for s in dataset.sources} | opening.reader.sources).values()),
+    )
+    return Opened(repainted, opening.matches, opening.ties)
+
+
+class _Opening:
+    """One load's choices, and what it has found so far."""
+
+    def __init__(self, choices: Choices, job: Job) -> None:
+        self.choices, self.job, self.reader = choices, job, Reader()
+        self.code = genetic_code(1 if choices.code is None else choices.code).number
+        self.matches: dict[str, NameMatch] = {}
+        self.ties = np.zeros(0, np.int64)
+        self.notices: list[Notice] = []
+
+    def open(self, alignment_source: Any, tree_source: Any, traits: Any) -> Opened:
+        reading = self.job.part(0, 0.3, "Reading")
+        reading.report(0)
+        sequences = self.reader.sequences(alignment_source, "alignment")
+        with about(self.reader.name("alignment")):
+            nucleotide = standardise(sequences, threading=self.choices.cds is not None)
+        reading.report(0.4)
+        painted = self.read_tree(tree_source)
+        rows = self._rows_by_tip(sequences, painted)
+        if self.choices.cds is not None:
+            rows, nucleotide = self._threaded(rows, nucleotide, reading.part(0.5, 0.8)), True
+        reading.report(0.8)
+
+        # The history is reconstructed before pruning, so that it is the same for every gene.
+        painted = self.paint(painted, traits, [name for name, _ in rows])
+        painted, old_nodes = pruned(painted, dict(rows))
+        with about(self.reader.name("alignment")):
+            alignment, masked = checked_alignment(rows, nucleotide, self.code)
+        name = self.reader.sources["alignment"].name if "alignment" in self.reader.sources else ""
+        notices = (
+            _summary(alignment, sequences, name),
+            *sequences.notices,
+            *self.notices,
+            *masked,
+            *painted.notices,
+            *_root_notices(painted),
+        )
+        title, sources = _SUFFIXES.sub("", name), tuple(self.reader.sources.values())
+        dataset = Dataset(alignment, painted.tree, painted.painting, title, notices, sources)
+        del sequences, rows
+        fitting = self.job.part(0.3, 1, "Fitting branch lengths")
+        dataset = with_usable_lengths(dataset, self.choices.refit_lengths, fitting)
+        ties = np.flatnonzero(np.isin(old_nodes, self.ties))
+        return Opened(dataset, self.matches, ties, self.reader.num_trees)
+
+    def read_tree(self, source: Any) -> PaintedTree:
+        painted = self.reader.tree(source, self.choices.tree_number)
+        if self.choices.outgroup is None:
+            return painted
+        return rooted(pruned(painted, set(painted.tree.tip_names))[0], self.choices.outgroup)
+
+    def paint(self, painted: PaintedTree, traits: Any, needed: Sequence[str]) -> PaintedTree:
+        choices = self.choices
+        if traits is not None:
+            tables, tips = self.reader.tables(traits), painted.tree.tip_names
+            with about(self.reader.name("traits")):
+                column = trait_column(tables, tips, needed, choices.rule, choices.trait_column)
+                painted, self.ties = painted_by_trait(
+                    painted, column, needed, choices.background, choices.ancestors, self.job
+                )
+            self.matches["traits"] = column.match
+        elif choices.trait_column or choices.background:
+            raise SelShiftError("A trait's column or background was chosen without a trait table.")
+        return painted_by_names(painted, choices.clades, choices.stems, choices.tips)
+
+    def _rows_by_tip(self, sequences: Sequences, painted: PaintedTree) -> list[Row]:
+        """The sequences in the tree's order, under the tree's names."""
+        names, tips, rule = sequences.names, painted.tree.tip_names, self.choices.rule
+        numbers = [str(number) for number in range(1, len(names) + 1)]
+        if painted.numbered and set(tips) == set(numbers) and set(tips).isdisjoint(names):
+            rule = replace(rule, pairs=dict(zip(names, numbers, strict=True)))
+        with about(f"{self.reader.name('alignment')} and {self.reader.name('tree')}"):
+            match = self.matches["alignment"] = rule.match("alignment", names, tips)
+        self.notices += match.notices()
+        if spare := match.unmatched_names:
+            text = f"Left out {counted(len(spare), 'sequence')} with no tip: {listed(spare)}."
+            self.notices.append(Notice("pruned", text, warning=True))
+        residues = dict(sequences.rows)
+        return [(tip, residues[match.matched[tip]]) for tip in tips if tip in match.matched]
+
+    def _threaded(self, proteins: list[Row], nucleotide: bool, job: Job) -> list[Row]:
+        if nucleotide:
+            raise SelShiftError(
+                f"{self.reader.name('alignment')}: These are nucleotides already. Coding "
+                "sequences are threaded onto an alignment of proteins."
+            )
+        genes = self.reader.sequences(self.choices.cds, "cds")
+        with about(self.reader.name("cds")):
+            if not standardise(genes, aligned=False):
+                raise SelShiftError("These are proteins, and coding sequences were expected.")
+            headers = self.matches["alignment"].matched
+            match = self.choices.rule.match("cds", genes.names, [headers[t] for t, _ in proteins])
+            if match.unmatched_tips and not self.choices.drop_unmatched:
+                raise NameMismatch(
+                    f"There is no coding sequence for {listed(match.unmatched_tips)}. Add it, pair "
+                    "the names (--pair), or leave the protein out (--drop-unmatched).",
+                    match,
+                )
+            bases = dict(genes.rows)
+            found = {t: bases[match.matched[h]] for t, h in headers.items() if h in match.matched}
+            proteins = [row for row in proteins if row[0] in found]
+            rows, notices = threaded(proteins, found, self.code, job)
+        self.matches["cds"] = match
+        self.notices += [*genes.notices, *match.notices(), *notices]
+        return rows
+
+
+def _summary(alignment: Alignment, sequences: Sequences, name: str) -> Notice:
+    unit = "codon" if alignment.is_codon else "amino acid"
+    text = f"Read {counted(len(sequences.rows), 'sequence')} of {counted(alignment.num_sites, unit)}"
+    if name:
+        text += f" from {name} ({sequences.format})"
+    if alignment.is_codon:
+        text += f", in genetic code {alignment.code.number} ({alignment.code.name})"
+    return Notice("read", text + ".")
+
+
+def _root_notices(painted: PaintedTree) -> list[Notice]:
+    tree = painted.tree
+    if tree.num_children[0] < 3:
+        return []
+    bases = sorted(tree.children(0), key=tree.clade_sizes.__getitem__)
+    lineages = listed((tree.tip_names[tree.rows(node).start] for node in bases), 3)
+    text = (
+        f"The tree looks unrooted, so the root was put where its {len(bases):,} basal lineages "
+        f"meet: those of {lineages}. To move it, root the tree on an outgroup (--outgroup)."
+    )
+    return [Notice("read", text)]

@@ -1,0 +1,1 @@
+"""The steps of `analysis.loading`: matching names, checking codons and lengths, painting."""

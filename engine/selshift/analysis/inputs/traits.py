@@ -1,0 +1,139 @@
+"""Paint a tree from a table of its tips' traits."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from selshift.analysis.inputs.ancestors import Reconstruction, by_likelihood, by_parsimony
+from selshift.analysis.inputs.trait_table import TraitColumn
+from selshift.data.notice import Notice, counted, listed
+from selshift.data.painting import MAX_CONDITIONS, UNKNOWN, Painting
+from selshift.data.tree import Tree
+from selshift.formats.states import absent_state, is_measurement, state_key
+from selshift.formats.trees import PaintedTree
+from selshift.runtime.errors import SelShiftError
+from selshift.runtime.job import Job
+
+_NO = {"0", "no", "n", "false", "f", "absent"}
+_YES = {"1", "yes", "y", "true", "t", "present"}
+
+
+def painted_by_trait(
+    painted: PaintedTree,
+    column: TraitColumn,
+    needed: Sequence[str],
+    background: str | None,
+    method: Reconstruction,
+    job: Job,
+) -> tuple[PaintedTree, np.ndarray]:
+    """The painted tree and its tied nodes. Only `needed` tips are reported as unknown."""
+    tree = painted.tree
+    keys = _states(column)
+    counts = Counter(key for key in map(keys.get, column.cells.values()) if key)
+    spellings = {keys[cell]: cell for cell in reversed(column.cells.values())}
+    tip_keys = [keys.get(column.cells.get(tip, "")) for tip in tree.tip_names]
+    _check_states(counts, spellings, column)
+
+    def tip_states(order: Sequence[str]) -> np.ndarray:
+        index: dict[str | None, int] = {key: number for number, key in enumerate(order)}
+        return np.array([index.get(key, UNKNOWN) for key in tip_keys])
+
+    first, reason = absent_state(counts), ""
+    if background is not None:
+        first = keys.get(background) or state_key(background)
+        if first not in counts:
+            states = listed(repr(spellings[key]) for key in counts)
+            raise SelShiftError(f"No tip has the state {background!r}. The states are {states}.")
+    elif first is None:
+        by_count = sorted(counts, key=lambda key: (-counts[key], key))
+        root = by_parsimony(tree, tip_states(by_count), len(counts))
+        first = by_count[root.states[0]]
+        reason = ", the commoner of the possible" if 0 in root.ties else ", the"
+        reason += " ancestral states" if 0 in root.ties else " ancestral state"
+    order = [first, *sorted(counts.keys() - {first}, key=lambda k: (k.isdecimal() and len(k), k))]
+    if method == "ml":
+        ancestors = by_likelihood(tree, tip_states(order), len(order), job)
+    else:
+        ancestors = by_parsimony(tree, tip_states(order), len(order))
+
+    if set(order) <= _NO | _YES:
+        names = ["", column.heading if first in _NO else ""]
+    else:
+        names = [spellings[key] for key in order]
+    states = [f"{spellings[key]!r} ({counted(counts[key], 'tip')})" for key in order]
+    text = (
+        f"Painted {f'{column.heading!r} ' if column.heading else ''}from the trait table, with "
+        f"ancestors by {'maximum likelihood' if method == 'ml' else 'parsimony'}. The background "
+        f"is {states[0]}{reason}; the foreground is {listed(states[1:])}."
+    )
+    notices = [*column.notices, Notice("painted", text)]
+    if painted.painting.branches.any():
+        notices.append(Notice("painted", "The trait table replaces the tree's earlier paint."))
+    if unknown := [tip for tip in needed if not keys.get(column.cells.get(tip, ""))]:
+        text = f"No state is known for {listed(unknown)}, which the methods leave out."
+        notices.append(Notice("painted", text, warning=True))
+    if len(ancestors.ties):
+        notices.append(_ties_notice(tree, ancestors.ties))
+    painting = Painting.of(ancestors.states, names)
+    return replace(painted, painting=painting).with_notices(*notices), ancestors.ties
+
+
+def _states(column: TraitColumn) -> dict[str, str | None]:
+    """For each cell, its state in one spelling. `0/1` and the like are unknown."""
+    keys = {cell: state_key(cell) for cell in column.cells.values()}
+    known = set(filter(None, keys.values()))
+    for cell, key in keys.items():
+        parts = {state_key(part) for part in re.split(r"[/&|+]| or ", cell.strip("{}()"))}
+        if key and ((len(parts) > 1 and parts <= known) or key.endswith("?")):
+            keys[cell] = None
+    known = set(filter(None, keys.values()))
+    if known <= _NO | _YES and known & _NO and known & _YES and known - {"n", "f", "t", "y"}:
+        return {cell: key and ("1" if key in _YES else "0") for cell, key in keys.items()}
+    return keys
+
+
+def _check_states(
+    counts: Counter[str], spellings: Mapping[str | None, str], column: TraitColumn
+) -> None:
+    trait = repr(column.heading) if column.heading else "The trait"
+    shown = listed((repr(spellings[key]) for key in counts), 4)
+    if len(counts) < 2:
+        raise SelShiftError(
+            f"{trait} has {f'only the state {shown}' if counts else 'no known state'}, so there "
+            "is no foreground to compare with a background. An empty cell counts as unknown."
+        )
+    distinct = len(counts) > 4 and len(counts) > 0.75 * counts.total()
+    if len(counts) > MAX_CONDITIONS or distinct or any(map(is_measurement, counts)):
+        raise SelShiftError(
+            f"{trait} has {counted(len(counts), 'value')}: {shown}. SelShift compares a few "
+            f"states, at most {MAX_CONDITIONS}; group measurements into classes first."
+        )
+    from rapidfuzz.distance import OSA
+
+    for one, other in combinations(counts, 2):
+        words = set(one.split()) ^ set(other.split())
+        spelled_out = all(len(word) > 4 and word.isalpha() for word in words)
+        if spelled_out and min(counts[one], counts[other]) == 1 and OSA.distance(one, other) == 1:
+            if one[1:] == other or other[1:] == one:
+                continue  # As in 'sexual' and 'asexual'.
+            raise SelShiftError(
+                f"The states {spellings[one]!r} and {spellings[other]!r} differ by one letter. "
+                "Correct the spelling, or give them clearly different names."
+            )
+
+
+def _ties_notice(tree: Tree, ties: np.ndarray) -> Notice:
+    places = []
+    for node in ties[:4].tolist():
+        names = tree.tip_names[tree.rows(node)]
+        places.append(f"that of {names[0]} and {names[-1]}" if node else "the root")
+    return Notice(
+        "painted",
+        f"The state of {counted(len(ties), 'ancestor')} is a tie, {'among them ' * (len(ties) > 4)}"
+        f"{listed(places)}. Each keeps the state above it where it can, so changes come late.",
+        warning=True,
+    )

@@ -1,0 +1,118 @@
+"""From a file's characters to an alignment: gaps, match characters, RNA, protein or codons."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from selshift.data.alignment import Alignment
+from selshift.data.alphabet import BASE_LETTERS, PROTEIN_LETTERS, alphabet
+from selshift.data.notice import counted, listed
+from selshift.formats.rows import Row, Sequences
+from selshift.runtime.errors import SelShiftError
+
+FRAMESHIFT = b"!"
+_DOT = ord(".")
+_BLOCK_CELLS = 2**20
+_TO_BASES = bytes.maketrans(b"UX?*", b"TNNN")
+_TO_AMINO_ACIDS = bytes.maketrans(b"?", b"X")
+_TO_PAL2NAL = bytes.maketrans(b"?123456789_", b"X!!!!!!!!!*")
+
+
+def is_nucleotide(rows: Sequence[Row]) -> bool:
+    """Judged from the letters of a spread of rows. N and X say nothing either way."""
+    sample = (residues for _, residues in rows[:: len(rows) // 200 + 1])
+    letters = b"".join(residues.translate(None, b"-.~?*!NX")[:5000] for residues in sample)
+    others = letters.translate(None, b"ACGTU")
+    only_protein = others.translate(None, b"RYSWKMBDHV")
+    return len(others) <= (0.1 if only_protein else 0.3) * len(letters)
+
+
+def is_aligned(rows: Sequence[Row]) -> bool:
+    return len({len(residues) for _, residues in rows}) == 1
+
+
+def standardise(sequences: Sequences, *, aligned: bool = True, threading: bool = False) -> bool:
+    """Rewrite the rows in the alphabet's own letters, and say whether they are nucleotides.
+
+    Frameshift marks stay. For `threading`, Pal2Nal's digits are frameshift marks too.
+    """
+    rows = sequences.rows
+    declared = {s.upper(): m for s, m in sequences.symbols.items() if len(s) == 1 and s.isascii()}
+    symbols = {"~": "-"} | {s: meaning for s, meaning in declared.items() if not s.isalpha()}
+    _translate(rows, bytes.maketrans("".join(symbols).encode(), "".join(symbols.values()).encode()))
+    nucleotide = is_nucleotide(rows)
+    _translate(rows, _TO_BASES if nucleotide else _TO_PAL2NAL if threading else _TO_AMINO_ACIDS)
+    _check_characters(rows, nucleotide)
+    if aligned:
+        _check_lengths(rows)
+    if any(_DOT in residues for _, residues in rows):
+        if is_aligned(rows) and _dots_repeat(rows, "." in symbols.values()):
+            first = np.frombuffer(rows[0][1], np.uint8)
+            for index, (name, residues) in enumerate(rows):
+                row = np.frombuffer(residues, np.uint8)
+                rows[index] = name, np.where(row == _DOT, first, row).tobytes()
+        _translate(rows, bytes.maketrans(b".", b"-"))
+    return nucleotide
+
+
+def encoded(rows: Sequence[Row], nucleotide: bool, code: int) -> Alignment:
+    """An alignment from standardised rows. A codon with a frameshift mark is unknown."""
+    letters = alphabet("codon" if nucleotide else "protein", code)
+    length = len(rows[0][1])
+    tokens = np.empty((len(rows), length // letters.width), np.uint16 if nucleotide else np.uint8)
+    step = _BLOCK_CELLS // length + 1
+    for start in range(0, len(rows), step):
+        text = b"".join(residues for _, residues in rows[start : start + step])
+        characters = np.frombuffer(text, np.uint8).reshape(-1, length)
+        block = tokens[start : start + step]
+        block[:] = letters.encode(characters)
+        if FRAMESHIFT in text:
+            marked = (characters == ord(FRAMESHIFT)).reshape(*block.shape, -1).any(axis=2)
+            block[marked] = len(letters.spellings) - 1 if nucleotide else ord("X")
+    return Alignment(tuple(name for name, _ in rows), tokens, letters)
+
+
+def _translate(rows: list[Row], table: bytes) -> None:
+    for index, (name, residues) in enumerate(rows):
+        rows[index] = name, residues.translate(table)
+
+
+def _check_characters(rows: Sequence[Row], nucleotide: bool) -> None:
+    allowed = (BASE_LETTERS if nucleotide else PROTEIN_LETTERS).encode() + b"." + FRAMESHIFT
+    for name, residues in rows:
+        if strange := residues.translate(None, allowed):
+            position = residues.index(strange[0])
+            character = strange[:4].decode(errors="replace")[0]
+            raise SelShiftError(
+                f"{name} has {character!r} at position {position + 1:,}, which is not "
+                f"{'a nucleotide' if nucleotide else 'an amino acid'} or a gap."
+            )
+
+
+def _check_lengths(rows: Sequence[Row]) -> None:
+    usual, count = Counter(len(residues) for _, residues in rows).most_common(1)[0]
+    if odd := [f"{name} has {len(row):,}" for name, row in rows if len(row) != usual]:
+        raise SelShiftError(
+            f"The sequences differ in length, so they are not aligned: {listed(odd, 4)} "
+            f"characters, against {usual:,} in {counted(count, 'other')}. Align them first, for "
+            "example with MACSE or PRANK; or align the proteins, and give these as their coding "
+            "sequences."
+        )
+    if not usual:
+        raise SelShiftError("The sequences are empty.")
+
+
+def _dots_repeat(rows: Sequence[Row], declared: bool) -> bool:
+    """Whether a dot repeats the first sequence. Otherwise it is a gap, as HMMER writes them."""
+    if _DOT in rows[0][1]:
+        return False
+    if declared:
+        return True
+    # Where dots stand for agreement, rows that use them seldom spell an agreement out.
+    first = np.frombuffer(rows[0][1], np.uint8)
+    dotted = [np.frombuffer(residues, np.uint8) for _, residues in rows if _DOT in residues][:200]
+    certain = ~np.isin(first, list(b"-NX"))
+    spelled = sum(np.count_nonzero((row == first) & certain) for row in dotted)
+    letters = sum(np.count_nonzero((row != _DOT) & (row != ord("-")) & certain) for row in dotted)
+    return bool(spelled <= 0.05 * letters)

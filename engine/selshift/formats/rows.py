@@ -1,0 +1,93 @@
+"""Named rows of residues, and the two ways in which files lay them out."""
+
+import string
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from selshift.data.notice import Notice
+from selshift.formats.files import check_count, excerpt
+from selshift.runtime.errors import SelShiftError
+
+Row = tuple[str, bytes]
+Splitter = Callable[[str], tuple[str, str]]
+
+_UPPER_CASE = bytes.maketrans(string.ascii_lowercase.encode(), string.ascii_uppercase.encode())
+_BLANKS = string.whitespace.encode() + b"\x1a"  # DOS ends a file with the last.
+
+
+@dataclass
+class Sequences:
+    """A file's sequences in upper case and without blanks, not yet checked.
+
+    Attributes:
+        symbols: The characters that the file declares, each with `-`, `?` or `.` (as the first
+            sequence) for its meaning.
+    """
+
+    rows: list[Row]
+    format: str
+    symbols: dict[str, str] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [name for name, _ in self.rows]
+
+
+def squeezed(text: str) -> bytes:
+    if not text.isascii():
+        text = "".join(text.split())
+    return text.encode().translate(_UPPER_CASE, _BLANKS)
+
+
+def without_count(text: str) -> str:
+    """A line of residues without the running count that may end it."""
+    if text[-1:].isdigit():
+        *residues, last = text.rsplit(None, 1)
+        if last.isdigit():
+            return "".join(residues)
+    return text
+
+
+def first_word(line: str) -> tuple[str, str]:
+    name, *rest = line.split(None, 1)
+    return name, rest[0] if rest else ""
+
+
+def gathered(pieces: Iterable[tuple[str, str]]) -> list[Row]:
+    """Join the pieces of each sequence, from blocks that repeat the names."""
+    rows: dict[str, bytearray] = {}
+    counts: dict[str, int] = {}
+    for name, piece in pieces:
+        if name in rows:
+            rows[name] += piece.encode()
+            counts[name] += 1
+        else:
+            rows[name], counts[name] = bytearray(piece.encode()), 1
+            check_count(len(rows), "sequences")
+    if rows:
+        blocks = Counter(counts.values()).most_common(1)[0][0]
+        for name, count in counts.items():
+            if count == 2 * blocks:
+                raise SelShiftError(f"Two sequences are named {excerpt(name, 200)}. Rename one.")
+    return [(name, squeezed(rows.pop(name).decode())) for name in counts]
+
+
+def sequential(lines: Iterator[str], length: int, split: Splitter) -> Iterator[Row]:
+    """Sequences of a known length, each wrapped over any number of lines that are not blank.
+
+    A sequence ends short where the next line would take it past the length.
+    """
+    line = next(lines, None)
+    while line is not None:
+        name, rest = split(line)
+        row, line = bytearray(squeezed(without_count(rest))), None
+        while len(row) < length and (line := next(lines, None)) is not None:
+            more = squeezed(without_count(line))
+            if len(row) + len(more) > length:
+                break
+            row += more
+            line = None
+        yield name.strip(), bytes(row)
+        line = line or next(lines, None)
