@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from selshift.analysis.inputs.carrying import with_paint_of
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.coding import checked_alignment
 from selshift.analysis.inputs.codon_threading import threaded
@@ -100,6 +101,28 @@ def paint_from_traits(
         sources=tuple(({s.role: s for s in dataset.sources} | opening.reader.sources).values()),
     )
     return Opened(repainted, opening.matches, opening.ties)
+
+
+def change_tree(
+    dataset: Dataset, tree: Any, choices: Choices | None = None, job: Job | None = None
+) -> Opened:
+    """An open data set on another tree. Unless that is painted, the paint is carried over."""
+    choices = replace(choices or Choices(), code=dataset.alignment.code.number, cds=None)
+    opened = open_inputs(dataset.alignment, tree, None, choices, job)
+    new, old_names = opened.dataset, opened.matches["alignment"].matched
+    if dataset.painting.branches.any() and not new.painting.branches.any():
+        row_of = {name: row for row, name in enumerate(dataset.alignment.names)}
+        rows = np.array([row_of[old_names[tip]] for tip in new.tree.tip_names])
+        new = with_paint_of(dataset, new, rows)
+    changed = replace(
+        dataset,
+        alignment=new.alignment,
+        tree=new.tree,
+        painting=new.painting,
+        notices=(*dataset.notices, *(n for n in new.notices[1:] if n.topic != "masked")),
+        sources=(*(s for s in dataset.sources if s.role != "tree"), *new.sources),
+    )
+    return replace(opened, dataset=changed)
 
 
 class _Opening:
@@ -211,7 +234,9 @@ class _Opening:
 
 def _summary(alignment: Alignment, sequences: Sequences, name: str) -> Notice:
     unit = "codon" if alignment.is_codon else "amino acid"
-    text = f"Read {counted(len(sequences.rows), 'sequence')} of {counted(alignment.num_sites, unit)}"
+    text = (
+        f"Read {counted(len(sequences.rows), 'sequence')} of {counted(alignment.num_sites, unit)}"
+    )
     if name:
         text += f" from {name} ({sequences.format})"
     if alignment.is_codon:

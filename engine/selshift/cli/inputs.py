@@ -24,7 +24,8 @@ def _option(name: str, metavar: str | None, panel: str, text: str) -> Any:
 
 def _painting_options(
     traits: Annotated[
-        Path | None, _option("--traits", "FILE", "Painting", "Paint from a CSV, TSV or Excel table.")
+        Path | None,
+        _option("--traits", "FILE", "Painting", "Paint from a CSV, TSV or Excel table."),
     ] = None,
     trait_column: Annotated[
         str | None, _option("--trait-column", "NAME", "Painting", "The table's column to use.")
@@ -38,7 +39,9 @@ def _painting_options(
     ] = "parsimony",
     clades: Annotated[
         list[str] | None,
-        _option("--clade", "TIP,TIP", "Painting", "Paint these tips' whole clade; may be repeated."),
+        _option(
+            "--clade", "TIP,TIP", "Painting", "Paint these tips' whole clade; may be repeated."
+        ),
     ] = None,
     stems: Annotated[
         list[str] | None,

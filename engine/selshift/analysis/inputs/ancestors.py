@@ -63,7 +63,9 @@ def by_likelihood(tree: Tree, tip_states: np.ndarray, num_states: int, job: Job)
         scores = _prune(tree, lengths, tip_states, num_states, np.exp(grid), job)
         peak = int(np.argmax(scores > scores.max() - 1e-9))
         low, high = grid[max(0, peak - 1)], grid[min(_GRID - 1, peak + 1)]
-    posteriors = marginal_posteriors(tree, lengths * np.exp(grid[peak]), tip_states, num_states, job)
+    posteriors = marginal_posteriors(
+        tree, lengths * np.exp(grid[peak]), tip_states, num_states, job
+    )
 
     good = posteriors * _TIED_ODDS > posteriors.max(axis=1, keepdims=True)
     states, allowed = good.argmax(axis=1).tolist(), good.tolist()
@@ -148,7 +150,9 @@ def _lowest(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
 
 
-def _ancestors(tree: Tree, tip_states: np.ndarray, states: list[int], tied: list[bool]) -> Ancestors:
+def _ancestors(
+    tree: Tree, tip_states: np.ndarray, states: list[int], tied: list[bool]
+) -> Ancestors:
     painted = np.array(states)
     painted[tree.tips] = tip_states
     return Ancestors(painted, np.flatnonzero(np.array(tied) & ~tree.is_tip))

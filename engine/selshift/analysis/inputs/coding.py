@@ -41,12 +41,17 @@ def checked_alignment(
         )
     alignment = encoded(rows, nucleotide, code)
     kinds = _kinds(alignment)
-    stops, partial, ambiguous = (_Cells(alignment) for _ in range(3))
+    stops, frameshifts, partial, ambiguous = (_Cells(alignment) for _ in range(4))
     final_stops = 0
     for row, tokens in enumerate(alignment.tokens):
         found = kinds.take(tokens)
         if not found.any():
             continue
+        if FRAMESHIFT in rows[row][1]:
+            marks = np.flatnonzero(np.frombuffer(rows[row][1], np.uint8) == ord(FRAMESHIFT))
+            marked = np.unique(marks // alignment.alphabet.width)
+            frameshifts.add(row, marked)
+            found[marked] = 0
         sites = np.flatnonzero(found == _STOP)
         inner = _inner(sites, tokens, alignment)
         final_stops += len(inner) < len(sites)
@@ -60,12 +65,11 @@ def checked_alignment(
     if final_stops:
         alignment, notice = _without_final_stops(alignment, final_stops)
         notices.append(notice)
-    frameshifts = _Cells(alignment)
-    for row, (_, residues) in enumerate(rows):
-        if FRAMESHIFT in residues:
-            marks = np.flatnonzero(np.frombuffer(residues, np.uint8) == ord(FRAMESHIFT))
-            frameshifts.add(row, np.unique(marks // alignment.alphabet.width))
-    for cells, noun in (stops, "inner stop"), (frameshifts, "frameshift"), (partial, "partial codon"):
+    for cells, noun in (
+        (stops, "inner stop"),
+        (frameshifts, "frameshift"),
+        (partial, "partial codon"),
+    ):
         if cells.total:
             text = f"Treated {counted(cells.total, noun)} as missing data: {cells}."
             notices.append(Notice("masked", text, warning=cells is not partial))
@@ -140,19 +144,7 @@ def _refuse_many(stops: _Cells, rows: Sequence[Row]) -> None:
     most = affected == len(rows) or (2 * affected > len(rows) and affected > 3)
     shared = 4 * affected > len(rows) and np.count_nonzero(stops.by_site > max(2, affected / 2)) > 1
     if often and (most or shared) and not _is_selenocysteine(stops):
-        code = alignment.code
-        codes = _codes_without_stops(alignment, stops.total)
-        advice = _frame_advice(rows, code.number, stops.total)
-        if codes:
-            better = genetic_codes()[codes[0]]
-            advice += f"They are not stops in genetic code {better.number} ({better.name}): if "
-            advice += f"that is this gene's code, choose it (--code {better.number}). "
-        raise WrongGeneticCode(
-            f"{affected:,} of {counted(len(rows), 'sequence')} hold inner stops under genetic code "
-            f"{code.number} ({code.name}): {stops}. {advice}"
-            + ("" if advice else "Check the frame and the genetic code, and trim what is not coding."),
-            codes,
-        )
+        raise _too_many(stops, rows)
     for row in np.flatnonzero(stops.by_row >= 5).tolist():
         codons = np.count_nonzero(alignment.tokens[row])
         if stops.by_row[row] > 0.02 * codons:
@@ -161,6 +153,26 @@ def _refuse_many(stops: _Cells, rows: Sequence[Row]) -> None:
                 "it is out of frame or no longer a gene, and its other codons would mislead. "
                 "Realign it with MACSE, or remove it."
             )
+
+
+def _too_many(stops: _Cells, rows: Sequence[Row]) -> SelShiftError:
+    code = stops.alignment.code
+    message = (
+        f"{np.count_nonzero(stops.by_row):,} of {counted(len(rows), 'sequence')} hold inner stops "
+        f"under genetic code {code.number} ({code.name}): {stops}. "
+    )
+    frame = _frame_advice(rows, code.number, stops.total)
+    codes = _codes_without_stops(stops.alignment, stops.total)
+    # A rare code with a single stop codon fits a wrong frame by chance.
+    if not codes or (frame and codes[0] not in _COMMON_CODES):
+        advice = frame or "Check the frame and the genetic code, and trim what is not coding."
+        return SelShiftError(message + advice.strip())
+    better = genetic_codes()[codes[0]]
+    return WrongGeneticCode(
+        f"{message}They are not stops in genetic code {better.number} ({better.name}): if that is "
+        f"this gene's code, choose it (--code {better.number}). {frame}".strip(),
+        codes,
+    )
 
 
 def _is_selenocysteine(stops: _Cells) -> bool:
@@ -204,8 +216,8 @@ def _frame_advice(rows: Sequence[Row], code: int, now: int) -> str:
             if not offset:
                 return ""
             return (
-                f"The frame that starts at base {offset + 1} is open: remove the first "
-                f"{counted(offset, 'column')}, and any left over at the end. "
+                f"The frame that starts at base {offset + 1} is open: remove the columns before "
+                "it, and any left over at the end. "
             )
     return ""
 

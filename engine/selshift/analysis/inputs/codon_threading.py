@@ -16,7 +16,7 @@ _BITS = bytes.maketrans(BASE_LETTERS.encode(), bytes(range(16)))
 _VAGUE = bytes.maketrans(b"BZJUO", b"XXXXX")
 _NARROW_BAND = 30
 _MOST_CELLS = 2**28
-_MOST_DIFFERENT = 0.25
+_LEAST_AGREEING, _LEAST_COVERED = 0.75, 0.25
 
 
 def threaded(
@@ -99,9 +99,8 @@ def _placed(name: str, protein: bytes, reading: np.ndarray) -> tuple[np.ndarray,
         )
     agreeing = np.count_nonzero((sizes == 3) & known & (read == residues))
     covered = np.count_nonzero(known & (starts + sizes > 0) & (starts < len(reading)))
-    if agreeing < (1 - _MOST_DIFFERENT) * (covered - np.count_nonzero(known & (read == _UNKNOWN))):
-        covered = -1
-    if covered < 0.25 * np.count_nonzero(known):
+    compared = covered - np.count_nonzero(known & (read == _UNKNOWN))
+    if agreeing < _LEAST_AGREEING * compared or covered < _LEAST_COVERED * np.count_nonzero(known):
         raise SelShiftError(
             f"The coding sequence of {name} does not code for its protein: {agreeing:,} of "
             f"{len(protein):,} residues agree. Check the names, the strand and the genetic code."

@@ -1,7 +1,5 @@
 """Notice branch lengths that are not substitutions, cheaply, and have them fitted."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from selshift.data.dataset import Dataset
@@ -11,8 +9,9 @@ from selshift.runtime.job import Job
 
 # Lengths per base, codon or amino acid, and those of other genes, lie well within these ratios to
 # the change that the alignment shows. The methods fit their own scale, so only shape matters.
-_LONGEST, _SHORTEST = 300.0, 1 / 300
-_LONG_IF_DEEP, _DEEP = 20.0, 12.0
+_LONGEST, _SHORTEST = 500.0, 1 / 500
+_LONGEST_IF_DATED = 20.0
+_DEEPEST = 50.0
 _SAMPLE_CELLS = 2**21
 
 
@@ -23,8 +22,7 @@ def with_usable_lengths(dataset: Dataset, refit: bool, job: Job) -> Dataset:
     from selshift.analysis.branch_lengths import fit_branch_lengths
 
     if fault:
-        unknown = dataset.tree.with_lengths(np.full(dataset.tree.num_nodes, np.nan))
-        dataset = replace(dataset, tree=unknown).with_notices(Notice("refitted", fault))
+        dataset = dataset.with_notices(Notice("refitted", fault))
     return fit_branch_lengths(dataset, job=job)
 
 
@@ -43,7 +41,7 @@ def length_fault(dataset: Dataset) -> str | None:
         return f"{pair[0]} and {pair[1]} differ, but the branches between them have length zero."
     if (seen := _length_seen(dataset)) > 0:
         ratio = tree.total_length / seen
-        if ratio > _LONGEST or (ratio > _LONG_IF_DEEP and tree.depths.max() > _DEEP):
+        if ratio > _LONGEST or (ratio > _LONGEST_IF_DATED and _looks_dated(tree)):
             return (
                 f"The branch lengths are about {ratio:,.0f} times what the sequences show, so they "
                 "are times or counts, and not substitutions per site."
@@ -51,6 +49,11 @@ def length_fault(dataset: Dataset) -> str | None:
         if ratio < _SHORTEST:
             return "The branch lengths are far too short for the differences between the sequences."
     return None
+
+
+def _looks_dated(tree: Tree) -> bool:
+    depths = tree.depths[tree.tips]
+    return bool(depths.max() > _DEEPEST or depths.min() > 0.99 * depths.max())
 
 
 def _length_seen(dataset: Dataset) -> float:

@@ -52,7 +52,9 @@ def painted_by_names(
                 )
             painting = painting.painted(tree.clade(node) if whole else node, _FOREGROUND)
             size = counted(int(tree.clade_sizes[node]), "tip")
-            text = f"Painted the {'' if whole else 'stem of the '}clade of {names}, which has {size}."
+            text = (
+                f"Painted the {'' if whole else 'stem of the '}clade of {names}, which has {size}."
+            )
             notices.append(Notice("painted", text))
     for group in tips:
         found = find_tips(tree, group)

@@ -73,7 +73,7 @@ class NameRule:
     def match(
         self, role: Role, names: Sequence[str], tips: Sequence[str], needed: Iterable[str] = ()
     ) -> NameMatch:
-        """Pair names with tips, or refuse. A near miss matters only for a `needed` tip, if given."""
+        """Pair names with tips, or refuse. If some tips are `needed`, only they can be missed."""
         matched, rivals, settled = self.paired(names, tips, shared=role == "traits")
         used = set(matched.values())
         spare_names = tuple(name for name in names if name not in used)
@@ -179,7 +179,9 @@ def _by_form(names: Sequence[str], tips: Sequence[str], forms: Callable[[str], l
             yield name, tip
 
 
-def _either_way(names: Sequence[str], tips: Sequence[str], forms: Callable[..., list[str]]) -> Found:
+def _either_way(
+    names: Sequence[str], tips: Sequence[str], forms: Callable[..., list[str]]
+) -> Found:
     yield from _by_form(names, tips, forms)
     yield from ((name, tip) for tip, name in _by_form(tips, names, forms))
 

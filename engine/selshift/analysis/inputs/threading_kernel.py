@@ -47,7 +47,7 @@ def place_codons(
                 for size in range(min(5, used) + 1):
                     if size != 3 and 0 <= k + 3 - size < width:
                         cost = broken
-                        if size < 3 and (used == size or used == num_bases):
+                        if size < 3 and used in (size, num_bases):
                             cost = _PAST_END
                         elif size == 0:
                             cost = max(_ABSENT, broken - 1)

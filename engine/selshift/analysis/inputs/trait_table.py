@@ -111,7 +111,9 @@ def _rectangular(table: Table) -> Table:
         table = [["", *table[0]], *table[1:]]
     usual = Counter(map(len, table)).most_common(1)[0][0]
     width = min(max(map(len, table)), usual + _NAME_COLUMNS)
-    return [[cell for _, cell in zip_longest(range(width), row[:width], fillvalue="")] for row in table]
+    return [
+        [cell for _, cell in zip_longest(range(width), row[:width], fillvalue="")] for row in table
+    ]
 
 
 def _header(above: Table, rows: Table, columns: Sequence[int]) -> list[str]:

@@ -42,18 +42,17 @@ def painted_by_trait(
         index: dict[str | None, int] = {key: number for number, key in enumerate(order)}
         return np.array([index.get(key, UNKNOWN) for key in tip_keys])
 
-    first, reason = absent_state(counts), ""
+    first, reason = absent_state(counts) or "", ""
     if background is not None:
-        first = keys.get(background) or state_key(background)
+        first = keys.get(background) or state_key(background) or ""
         if first not in counts:
-            states = listed(repr(spellings[key]) for key in counts)
-            raise SelShiftError(f"No tip has the state {background!r}. The states are {states}.")
-    elif first is None:
+            known = listed(repr(spellings[key]) for key in counts)
+            raise SelShiftError(f"No tip has the state {background!r}. The states are {known}.")
+    elif not first:
         by_count = sorted(counts, key=lambda key: (-counts[key], key))
-        root = by_parsimony(tree, tip_states(by_count), len(counts))
-        first = by_count[root.states[0]]
-        reason = ", the commoner of the possible" if 0 in root.ties else ", the"
-        reason += " ancestral states" if 0 in root.ties else " ancestral state"
+        history = by_parsimony(tree, tip_states(by_count), len(counts))
+        first = by_count[history.states[0]]
+        reason = ", the commonest" if 0 in history.ties else ", the ancestral state"
     order = [first, *sorted(counts.keys() - {first}, key=lambda k: (k.isdecimal() and len(k), k))]
     if method == "ml":
         ancestors = by_likelihood(tree, tip_states(order), len(order), job)
