@@ -66,6 +66,7 @@ def _method_record(analysis: Analysis, method: str) -> dict[str, Any]:
     return {
         "options": run.result.options,
         "seed": run.seed,
+        "selshift": run.version,
         "sites_tested": np.count_nonzero(run.result.untested == ""),
         "hits": analysis.hits(method),
         **run.result.gene,

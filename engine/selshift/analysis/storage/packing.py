@@ -83,7 +83,7 @@ class _Packer:
         profiles, intervals = result.profiles, result.profile_intervals
         return schema.RunRecord(
             method=method,
-            version=__version__,
+            version=run.version,
             dataset=dataset,
             seed=run.seed,
             options=dict(result.options),

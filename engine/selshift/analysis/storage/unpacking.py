@@ -147,7 +147,7 @@ def _run(record: schema.RunRecord, dataset: Dataset, members: Members) -> Run:
         notices=_notices(record.notices),
         options=record.options,
     )
-    return Run(result, dataset, record.seed)
+    return Run(result, dataset, record.seed, record.version)
 
 
 def _notices(records: list[schema.NoticeRecord]) -> tuple[Notice, ...]:
