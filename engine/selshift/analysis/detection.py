@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from selshift.analysis.analysis import Analysis, Run
 from selshift.data.dataset import Dataset
-from selshift.detectors.interface import Options
+from selshift.detectors.interface import DEFAULT_FDR, Options
 from selshift.detectors.registry import DEFAULT_METHODS, detector
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job, single_blas_thread
@@ -16,6 +16,7 @@ def detect(
     methods: str | Sequence[str] = DEFAULT_METHODS,
     *,
     options: Mapping[str, Options] | None = None,
+    fdr: float = DEFAULT_FDR,
     job: Job | None = None,
 ) -> Analysis:
     """Find the sites whose amino-acid preferences differ between the painted conditions.
@@ -24,9 +25,11 @@ def detect(
         dataset: From `load`, `simulate` or `example`.
         methods: One name or several, as after `--method`.
         options: For each method's name, the options that differ from its defaults.
+        fdr: The false discovery rate at which sites are hits.
         job: Threads, seed, progress and cancellation.
     """
-    return Analysis(dataset, dict(run_methods(dataset, methods, options=options, job=job)))
+    analysis = Analysis(dataset, fdr=fdr)
+    return analysis.with_runs(dict(run_methods(dataset, methods, options=options, job=job)))
 
 
 def run_methods(

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from selshift.cli.console import complain
+from selshift.cli.detect import detect, example
+from selshift.cli.methods import methods
 from selshift.runtime.errors import SelShiftError
 from selshift.version import __version__
 
@@ -27,6 +29,10 @@ def _selshift(
     ] = False,
 ) -> None:
     """Find the protein sites whose amino-acid preferences changed with a trait."""
+
+
+for _command in detect, example, methods:
+    app.command()(_command)
 
 
 def run(arguments: Sequence[str] | None) -> int:

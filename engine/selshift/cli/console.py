@@ -34,14 +34,17 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]])
     from rich import box
     from rich.table import Table
 
-    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
+    for heading in header:
+        table.add_column(heading, overflow="fold")  # A number cut short would be a wrong one.
     for row in rows:
         table.add_row(*row)
     console = _console(stderr=False)
     if not console.is_terminal:
         console.width = 400  # A file has no edge at which to cut numbers short.
     console.print(Text(f"\n{title}", "bold"))
-    console.print(table)
+    if table.row_count:
+        console.print(table)
 
 
 @contextmanager

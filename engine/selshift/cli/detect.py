@@ -1,0 +1,82 @@
+"""`selshift detect` and `selshift example`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+import typer
+
+from selshift.analysis.analysis import Analysis
+from selshift.analysis.detection import detect as run_detectors
+from selshift.analysis.examples import EXAMPLES
+from selshift.analysis.examples import example as open_example
+from selshift.analysis.loading import load
+from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
+from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.data.notice import counted
+from selshift.detectors.interface import DEFAULT_FDR
+from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.report.results_folder import write_results
+from selshift.report.table import site_table
+
+Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
+
+
+def detect(
+    alignment: Annotated[Path, typer.Argument(help="Aligned proteins or coding sequences.")],
+    tree: Annotated[Path, typer.Argument(help="Their tree, painted or not.")],
+    output: Output,
+    method: Methods = None,
+    option: MethodOptions = None,
+    fdr: Fdr = DEFAULT_FDR,
+    top: Top = 10,
+    threads: Threads = None,
+    seed: Seed = 1,
+) -> None:
+    """Find the sites of one gene whose amino-acid preferences changed with the trait."""
+    with job_with_progress(threads, seed) as job:
+        dataset = load(alignment, tree)
+        show_notices(dataset.notices)
+        analysis = run_detectors(
+            dataset, method or DEFAULT_METHODS, options=parse_options(option), fdr=fdr, job=job
+        )
+    write_results(analysis, output, {"threads": job.threads})
+    show_results(analysis, top)
+    say(f"\nResults are in {output}")
+
+
+def example(
+    name: Annotated[str, typer.Argument(help=f"One of: {', '.join(EXAMPLES)}.")] = "simulated",
+    method: Methods = None,
+    top: Top = 10,
+) -> None:
+    """Analyse an example gene, and print its top sites."""
+    dataset = open_example(name)
+    show_notices(dataset.notices)
+    with job_with_progress(None, 1) as job:
+        analysis = run_detectors(dataset, method or DEFAULT_METHODS, job=job)
+    show_results(analysis, top)
+
+
+def show_results(analysis: Analysis, top: int) -> None:
+    table = site_table(analysis)
+    truth = analysis.dataset.true_shifts
+    for name, run in analysis.runs.items():
+        method, result = DETECTORS[name], run.result
+        show_notices(result.notices)
+        for gene_table in result.tables:
+            show_table(f"{method.title}: {gene_table.title}", gene_table.header, gene_table.rows)
+
+        num_tested = np.count_nonzero(result.untested == "")
+        rows = table[f"{method.key}_score"].order(descending=True)[: min(top, num_tested)]
+        columns = [column for column in table.brief if column.method == name or not column.method]
+        columns = [column for column in columns if any(column.text(row) for row in rows)]
+        header = [column.title for column in columns]
+        cells = [[column.text(row) for column in columns] for row in rows]
+        if truth is not None:
+            header.append("Truly shifted")
+            for row, line in zip(rows, cells, strict=True):
+                line.append("yes" if row + 1 in truth else "no")
+        found = counted(len(analysis.hits(name)), "hit")
+        title = f"{method.title}: {found} among {counted(num_tested, 'tested site')}"
+        show_table(title, header, cells)
