@@ -5,9 +5,12 @@ from typing import Annotated
 
 import typer
 
+from selshift.cli.benchmark import benchmark
 from selshift.cli.console import complain
 from selshift.cli.detect import detect, example
 from selshift.cli.methods import methods
+from selshift.cli.power import power
+from selshift.cli.simulate import simulate
 from selshift.runtime.errors import SelShiftError
 from selshift.version import __version__
 
@@ -31,7 +34,7 @@ def _selshift(
     """Find the protein sites whose amino-acid preferences changed with a trait."""
 
 
-for _command in detect, example, methods:
+for _command in detect, example, methods, simulate, power, benchmark:
     app.command()(_command)
 
 

@@ -1,16 +1,33 @@
-"""The files that hold a simulated gene and its truth."""
+"""The files that a simulation reads and writes."""
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 
+import numpy as np
+
+from selshift.formats.files import about, read_file
+from selshift.formats.profiles import profile_weights
 from selshift.formats.writers import fasta_text, nhx_text
+from selshift.models.preferences import as_profiles
+from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import PathLike, write_folder
 from selshift.simulation.simulator import Simulation
 from selshift.version import __version__
 
 
+def read_profiles(path: PathLike) -> np.ndarray:
+    """Amino-acid preferences from a table or spreadsheet, for `simulate`."""
+    file = read_file(path)
+    with about(file.name):
+        return as_profiles(profile_weights(file))
+
+
 def write_simulation(simulation: Simulation, folder: PathLike) -> None:
-    """Write `alignment.fasta`, `tree.nhx`, `truth.tsv` and `simulation.json`."""
+    """Write `alignment.fasta`, `tree.nhx`, `truth.tsv` and `simulation.json`.
+
+    They replace only those of an earlier simulation: a real gene may have the same file names.
+    """
     dataset, truth = simulation.dataset, simulation.truth
     record = {
         "selshift": __version__,
@@ -23,7 +40,6 @@ def write_simulation(simulation: Simulation, folder: PathLike) -> None:
         "profiles": len(truth.profiles),
         "base_frequencies": truth.mutation.frequencies.tolist(),
         "mutation_rates": truth.mutation.rates.tolist(),
-        "sources": [asdict(source) for source in dataset.sources],
     }
     texts = {
         "alignment.fasta": fasta_text(dataset.alignment),
@@ -31,6 +47,12 @@ def write_simulation(simulation: Simulation, folder: PathLike) -> None:
         "truth.tsv": _truth_text(simulation),
         "simulation.json": json.dumps(record, indent=2) + "\n",
     }
+    if not (Path(folder) / "simulation.json").exists():
+        for name in (name for name in texts if (Path(folder) / name).exists()):
+            raise SelShiftError(
+                f"{Path(folder) / name} is not from a simulation, and would be overwritten. "
+                "Choose another folder."
+            )
     write_folder(folder, {name: text.encode() for name, text in texts.items()})
 
 

@@ -23,7 +23,9 @@ MAX_TIPS = 20_000
 _LEVELS, _LENGTH = 7, 0.01
 
 
-class PaintedTree(NamedTuple):
+class Design(NamedTuple):
+    """A tree and its painting."""
+
     tree: Tree
     painting: Painting
 
@@ -60,27 +62,27 @@ def tree_statistics(tree: Tree, painting: Painting) -> TreeStatistics:
     )
 
 
-def terminal_transitions(transitions: int) -> PaintedTree:
+def terminal_transitions(transitions: int) -> Design:
     """Figure 3a: a balanced tree of 128 tips, with evenly spaced tips in the foreground."""
     return _balanced(transitions, clade_size=1)
 
 
-def equal_foreground(transitions: int) -> PaintedTree:
+def equal_foreground(transitions: int) -> Design:
     """Figure 3b: half of the tips and of the length are foreground, in clades of one size."""
     if transitions not in 2 ** np.arange(_LEVELS):
         raise SelShiftError(f"Equal clades need 1, 2, 4, … or 64 transitions, not {transitions}.")
     tree, painting = _balanced(transitions, clade_size=2 ** (_LEVELS - 1) // transitions)
     totals = np.bincount(painting.branches, tree.lengths)
     lengths = tree.lengths * tree.total_length / 2 / totals[painting.branches]
-    return PaintedTree(tree.with_lengths(lengths), painting)
+    return Design(tree.with_lengths(lengths), painting)
 
 
-def scaled_lengths(factor: float) -> PaintedTree:
+def scaled_lengths(factor: float) -> Design:
     """Figure 3c: four foreground clades of eight tips, with every length multiplied."""
     if not 0 < factor <= 100:
         raise SelShiftError(f"The factor must be above 0 and at most 100, not {factor:g}.")
     tree, painting = _balanced(4, clade_size=8)
-    return PaintedTree(tree.with_lengths(tree.lengths * factor), painting)
+    return Design(tree.with_lengths(tree.lengths * factor), painting)
 
 
 def birth_death(
@@ -91,7 +93,7 @@ def birth_death(
     extinction: float = 0.5,
     height: float = 0.3,
     foreground: float = 0.25,
-) -> PaintedTree:
+) -> Design:
     """A random tree of living species, with the foreground in separate clades.
 
     Args:
@@ -110,10 +112,10 @@ def birth_death(
     ages = np.log((1 - extinction * quantiles) / (1 - quantiles))
     tree = _from_splits(ages * height / ages.max())
     size = max(1.0, foreground * tips / origins)
-    return PaintedTree(tree, _paint_clades(tree, [size] * origins, rng))
+    return Design(tree, _paint_clades(tree, [size] * origins, rng))
 
 
-def rodents_stand_in() -> PaintedTree:
+def rodents_stand_in() -> Design:
     """A random tree with the statistics that the paper gives for its Rodents tree."""
     for seed in count():
         rng = np.random.default_rng(seed)
@@ -124,16 +126,16 @@ def rodents_stand_in() -> PaintedTree:
     foreground = 14 * 0.0252
     wanted = np.array([62 * 0.0192 - foreground, foreground])
     factors = wanted / np.bincount(painting.branches, tree.lengths)
-    return PaintedTree(tree.with_lengths(tree.lengths * factors[painting.branches]), painting)
+    return Design(tree.with_lengths(tree.lengths * factors[painting.branches]), painting)
 
 
-def made_tree(recipe: str, rng: np.random.Generator) -> PaintedTree | None:
+def made_tree(recipe: str, rng: np.random.Generator) -> Design | None:
     """The tree that one of `RECIPES` describes, or None if the text is not a recipe."""
     family, *numbers = recipe.lower().split(":")
     spelling = next((r for r in RECIPES if r.partition(":")[0] == family), None)
     if spelling is None:
         return None
-    makers: dict[str, Callable[..., PaintedTree]] = {
+    makers: dict[str, Callable[..., Design]] = {
         "terminal": terminal_transitions,
         "clades": equal_foreground,
         "scaled": scaled_lengths,
@@ -146,7 +148,7 @@ def made_tree(recipe: str, rng: np.random.Generator) -> PaintedTree | None:
     raise SelShiftError(f"There is no file '{recipe}'. For a synthetic tree, write {spelling}.")
 
 
-def _balanced(transitions: int, clade_size: int) -> PaintedTree:
+def _balanced(transitions: int, clade_size: int) -> Design:
     tips = 2**_LEVELS
     if not 1 <= transitions <= tips // 2:
         raise SelShiftError(f"There can be 1 to {tips // 2} transitions, not {transitions}.")
@@ -157,7 +159,7 @@ def _balanced(transitions: int, clade_size: int) -> PaintedTree:
     branches = np.zeros(tree.num_nodes, int)
     for node in clades[np.arange(transitions) * len(clades) // transitions]:
         branches[tree.clade(node)] = 1
-    return PaintedTree(tree, Painting.of(branches))
+    return Design(tree, Painting.of(branches))
 
 
 def _from_splits(ages: np.ndarray) -> Tree:

@@ -1,0 +1,48 @@
+"""`selshift power`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from selshift.cli import simulation_options as shared
+from selshift.cli.arguments import Seed, Threads
+from selshift.cli.console import job_with_progress, show_notices
+from selshift.cli.inputs import AlignmentFile, TreeFile, input_options
+from selshift.detectors.interface import DEFAULT_FDR
+from selshift.detectors.registry import DEFAULT_METHODS
+
+
+@input_options
+def power(
+    context: typer.Context,
+    alignment: AlignmentFile,
+    tree: TreeFile,
+    inputs: dict[str, Any],
+    method: Annotated[
+        str, typer.Option(metavar="NAME", help="The method to try.")
+    ] = DEFAULT_METHODS[0],
+    fdr: Annotated[float, typer.Option(metavar="X", help="False discovery rate.")] = DEFAULT_FDR,
+    genes: Annotated[int, typer.Option(metavar="N", help="Genes to simulate.")] = 4,
+    scenario: shared.Scenarios = None,
+    shift: shared.Shift = None,
+    relax: shared.Relax = None,
+    gbgc: shared.Gbgc = None,
+    cpg: shared.Cpg = None,
+    pps: shared.Pps = None,
+    ne: shared.Ne = None,
+    rate_spread: shared.RateSpread = None,
+    threads: Threads = None,
+    seed: Seed = 1,
+) -> None:
+    """Estimate what share of shifted sites this painted tree can detect."""
+    from selshift.analysis.analysis import Analysis
+    from selshift.analysis.loading import load
+    from selshift.analysis.power import power as estimate
+
+    chosen = shared.one_scenario(scenario, context)
+    with job_with_progress(threads, seed) as job:
+        analysis = Analysis(load(alignment, tree, **inputs, job=job), fdr=fdr)
+        show_notices(analysis.dataset.notices)
+        found = estimate(analysis.dataset, method, chosen, genes=genes, job=job)
+    show_notices(found.notices)
+    typer.echo("\n".join(found.sentences(analysis.fdr)))
