@@ -12,12 +12,12 @@ from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.coding import checked_alignment
 from selshift.analysis.inputs.codon_threading import threaded
 from selshift.analysis.inputs.lengths import with_usable_lengths
-from selshift.analysis.inputs.named_tips import painted_by_names, rooted
+from selshift.analysis.inputs.named_tips import named_by_rows, painted_by_names, rooted
 from selshift.analysis.inputs.names import NameMatch, NameMismatch
 from selshift.analysis.inputs.pruning import pruned
 from selshift.analysis.inputs.reading import Reader
 from selshift.analysis.inputs.trait_table import trait_column
-from selshift.analysis.inputs.traits import painted_by_trait
+from selshift.analysis.inputs.traits import painted_by_trait, with_ancestors
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import genetic_code
@@ -143,6 +143,8 @@ class _Opening:
             nucleotide = standardise(sequences, threading=self.choices.cds is not None)
         reading.report(0.4)
         painted = self.read_tree(tree_source)
+        if painted.numbered:
+            painted = named_by_rows(painted, sequences.names)
         rows = self._rows_by_tip(sequences, painted)
         if self.choices.cds is not None:
             rows, nucleotide = self._threaded(rows, nucleotide, reading.part(0.5, 0.8)), True
@@ -188,14 +190,13 @@ class _Opening:
             self.matches["traits"] = column.match
         elif choices.trait_column or choices.background:
             raise SelShiftError("A trait's column or background was chosen without a trait table.")
+        elif painted.only_tips:
+            painted, self.ties = with_ancestors(painted)
         return painted_by_names(painted, choices.clades, choices.stems, choices.tips)
 
     def _rows_by_tip(self, sequences: Sequences, painted: PaintedTree) -> list[Row]:
         """The sequences in the tree's order, under the tree's names."""
         names, tips, rule = sequences.names, painted.tree.tip_names, self.choices.rule
-        numbers = [str(number) for number in range(1, len(names) + 1)]
-        if painted.numbered and set(tips) == set(numbers) and set(tips).isdisjoint(names):
-            rule = replace(rule, pairs=dict(zip(names, numbers, strict=True)))
         with about(f"{self.reader.name('alignment')} and {self.reader.name('tree')}"):
             match = self.matches["alignment"] = rule.match("alignment", names, tips)
         self.notices += match.notices()

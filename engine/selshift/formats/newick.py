@@ -20,7 +20,6 @@ _NODE = re.compile(
 _COMMENTS = re.compile(f"({COMMENT})")
 _MARK = re.compile(r"""['"]?+(?:([#$]) ?+(\d[\d.]*+(?:e-?\d+)?+)(?![\w-])|\{([^{}]*+)\})['"]?+""")
 _HAS_MARK = re.compile(r"[#${]").search
-_GLUED_NUMBER = re.compile(r"[^\s(),:]#\d\d").search
 _TAG = re.compile(r"""[&:,]\s*+(?i:(condition|trait))=("[^"]*+"|[^:,\]]*+)""")
 _TAG_NAME = re.compile(r":ConditionName=([^:\]]*+)")
 _SUPPORT = re.compile(
@@ -51,7 +50,20 @@ def unquoted(word: str) -> str:
 
 def parse_newick(text: str) -> tuple[Tree, Marks]:
     """Parse one tree. Blanks inside a name are kept, and a missing length is NaN."""
-    nodes = _Nodes(text)
+    tree, marks = _parse(text, names_hold_marks=True)
+    if marks.branches or marks.clades:
+        # 'Isolate #3' and 1234_5#67 are names. Marks count from one, and leave tips distinct.
+        words = [*marks.branches.values(), *marks.clades.values()]
+        numbers = {word.lstrip("0") for word in words if word.isdecimal()} - {""}
+        counted = numbers == set(map(str, range(1, len(numbers) + 1))) and len(numbers) < 10
+        distinct = len(set(tree.tip_names) - {""}) == tree.num_tips
+        if marks.tags or not counted or not distinct:
+            return _parse(text, names_hold_marks=False)
+    return tree, marks
+
+
+def _parse(text: str, names_hold_marks: bool) -> tuple[Tree, Marks]:
+    nodes = _Nodes(text, names_hold_marks)
     parents, labels, lengths = nodes.parents, nodes.labels, nodes.lengths
     node, closed = 0, False
     for match in _NODE.finditer(text):
@@ -89,12 +101,11 @@ def parse_newick(text: str) -> tuple[Tree, Marks]:
 class _Nodes:
     """The nodes read so far, in preorder."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, names_hold_marks: bool) -> None:
         self.parents, self.labels, self.lengths = [-1], [""], [math.nan]
         self.marks = Marks()
         self._marked = bool(_HAS_MARK(text))
-        # Sequencing centres name samples 1234_5#67, and no one has ten classes of branch.
-        self._hash_in_names = "#" in text and bool(_GLUED_NUMBER(_COMMENTS.sub("", text)))
+        self._names_hold_marks = names_hold_marks
         self._comments: dict[str, tuple[str, str | None, str]] = {}
 
     def describe(self, node: int, inner: bool, match: re.Match[str]) -> None:
@@ -112,15 +123,17 @@ class _Nodes:
         if "\n" in plain:
             plain = plain.replace("\n", "")
         if self._marked and _HAS_MARK(plain):
-            plain = self._without_marks(node, plain)
+            plain = self._without_marks(node, plain, glued=inner or self._names_hold_marks)
         label, _, length = plain.partition(":")
         if quoted:
-            label = (self._without_marks(node, unquoted(quoted)) + label).strip()
-        else:
-            label = label.strip()
-        if not (label or inner or match[5] in ";"):
+            name = unquoted(quoted)
+            if self._marked and (inner or self._names_hold_marks):
+                name = self._without_marks(node, name, glued=True)
+            label = name + label
+        label = label.strip()
+        if not (label or inner or quoted or match[5] in ";"):
             raise _fault(match, "has a tip without a name")
-        self.labels[node] = label or support
+        self.labels[node] = label or support * inner
         if length and not length.isspace():
             try:
                 self.lengths[node] = float(length)
@@ -139,10 +152,15 @@ class _Nodes:
         found = self._comments[text] = "".join(parts[::2]), tag, _rounded(support)
         return found
 
-    def _without_marks(self, node: int, text: str) -> str:
+    def _without_marks(self, node: int, text: str, glued: bool) -> str:
+        """Take the marks out of a text. Unless `glued`, a number must follow a blank or length."""
+
+        name_end = len(text.partition(":")[0])
+
         def take(mark: re.Match[str]) -> str:
             sign, number, name = mark.groups()
-            if self._hash_in_names and sign == "#" and text[: mark.start()][-1:].strip():
+            in_name = mark.start() < name_end and text[mark.start() - 1 : mark.start()].strip()
+            if sign and in_name and not glued:
                 return mark[0]
             if not sign:
                 self.marks.branches[node] = name.strip()

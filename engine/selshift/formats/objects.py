@@ -11,8 +11,7 @@ from selshift.data.tree import Tree
 from selshift.formats.alignments import distinct
 from selshift.formats.newick import Marks
 from selshift.formats.rows import Sequences, squeezed
-from selshift.formats.tree_marks import painted_by_marks
-from selshift.formats.trees import PaintedTree, check_tips
+from selshift.formats.trees import PaintedTree
 from selshift.runtime.errors import SelShiftError
 
 
@@ -43,9 +42,7 @@ def tree_of(source: Any) -> PaintedTree:
         tree = _ete_tree(source, marks)
     else:
         raise _not_a("a tree", source)
-    check_tips(tree)
-    tree, painting, notices = painted_by_marks(tree, marks)
-    return PaintedTree(tree, painting, tuple(notices))
+    return PaintedTree.of(tree, marks)
 
 
 def _ete_tree(root: Any, marks: Marks) -> Tree:

@@ -35,7 +35,7 @@ def painted_by_marks(tree: Tree, marks: Marks) -> tuple[Tree, Painting, list[Not
         names = [unquote(marks.names.get(str(index), "")) for index in range(count)]
     else:
         background = absent_state(spellings)
-        if background is None and len(words.keys() | {0}) == tree.num_nodes:
+        if background is None and words.keys() >= set(tree.tips.tolist()):
             commonest = Counter(filter(None, map(keys.get, words.values()))).most_common(1)[0][0]
             background = keys.get(words.get(0, "")) or commonest
         foregrounds = sorted(spellings.keys() - {background})
@@ -57,7 +57,24 @@ def painted_by_marks(tree: Tree, marks: Marks) -> tuple[Tree, Painting, list[Not
     if branches[0] == _UNMARKED and marks.tags and len(first_branches) == 1:
         branches[0] = max(BACKGROUND, *first_branches)
     branches[branches == _UNMARKED] = BACKGROUND
-    return tree, Painting.of(branches, names), []
+    painting = Painting.of(branches, names)
+    return tree, painting, _summary(painting)
+
+
+def marks_only_tips(tree: Tree, marks: Marks) -> bool:
+    """Whether the tags are the tips' traits, which say nothing of their ancestors."""
+    return marks.tags.keys() == set(tree.tips.tolist())
+
+
+def _summary(painting: Painting) -> list[Notice]:
+    counts = np.bincount(np.maximum(painting.branches[1:], BACKGROUND), minlength=1).tolist()
+    marked = [
+        f"{counted(count, 'branch', 'branches')} as {condition.name}"
+        for count, condition in zip(counts[1:], painting.conditions[1:], strict=False)
+        if count
+    ]
+    text = f"The tree marks {listed(marked)}; the rest are {painting.conditions[0].name}."
+    return [Notice("painted", text)] if marked else []
 
 
 def _painted_by_lengths(tree: Tree) -> tuple[Tree, Painting, list[Notice]]:

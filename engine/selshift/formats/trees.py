@@ -12,9 +12,9 @@ from selshift.data.tree import Tree, TreeEdit
 from selshift.formats import nexus, phylip
 from selshift.formats.alignments import appended_tree, sequence_format
 from selshift.formats.files import check_count, excerpt
-from selshift.formats.newick import COMMENT, parse_newick
+from selshift.formats.newick import COMMENT, Marks, parse_newick
 from selshift.formats.nexus import TreeText
-from selshift.formats.tree_marks import painted_by_marks
+from selshift.formats.tree_marks import marks_only_tips, painted_by_marks
 from selshift.runtime.errors import SelShiftError
 
 # What may precede a tree: comments, lines of counts, and a name as in `tree one = `.
@@ -28,12 +28,20 @@ class PaintedTree:
 
     Attributes:
         numbered: Whether the tips are PAML's numbers, which stand for rows of the alignment.
+        only_tips: Whether every tip has a condition and no ancestor has one.
     """
 
     tree: Tree
     painting: Painting
     notices: tuple[Notice, ...] = ()
     numbered: bool = False
+    only_tips: bool = False
+
+    @classmethod
+    def of(cls, tree: Tree, marks: Marks) -> "PaintedTree":
+        _check_tips(tree)
+        tree, painting, notices = painted_by_marks(tree, marks)
+        return cls(tree, painting, tuple(notices), only_tips=marks_only_tips(tree, marks))
 
     def edited(self, edit: TreeEdit) -> "PaintedTree":
         branches = self.painting.branches[edit.sources]
@@ -78,11 +86,9 @@ class TreeFile:
         if translation:
             named = zip(tree.labels, tree.is_tip.tolist(), strict=True)
             tree = replace(tree, labels=tuple(translation.get(n, n) if t else n for n, t in named))
-        check_tips(tree)
-        from_paml = phylip.HEADER.match(self._text) or "#" in self._text[start:stop] or marks.clades
+        from_paml = phylip.HEADER.match(self._text) or marks.branches or marks.clades
         numbered = bool(from_paml) and all(name.isdecimal() for name in tree.tip_names)
-        tree, painting, notices = painted_by_marks(tree, marks)
-        return PaintedTree(tree, painting, tuple(notices), numbered)
+        return replace(PaintedTree.of(tree, marks), numbered=numbered)
 
     def _find_newick(self, start: int) -> None:
         for _, _, stop in nexus.statements(self._text, start):
@@ -92,7 +98,7 @@ class TreeFile:
             start = stop
 
 
-def check_tips(tree: Tree) -> None:
+def _check_tips(tree: Tree) -> None:
     """Refuse a tree whose tips cannot be told apart, or are the halves of decimal numbers."""
     check_count(tree.num_tips, "tips")
     bare = tree.tips[np.isnan(tree.lengths[tree.tips])]

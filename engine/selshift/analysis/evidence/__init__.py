@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from selshift.analysis.analysis import Analysis
-from selshift.analysis.evidence.history import History, reconstruct
 from selshift.analysis.evidence.flags import Flag, site_flags, tips_per_condition
+from selshift.analysis.evidence.history import History, reconstruct
 from selshift.analysis.evidence.origins import Origin, origins_at
 from selshift.analysis.evidence.profiles import Profiles, site_profiles
 from selshift.analysis.numbering import leading_changes, site_name, tip_counts
@@ -61,7 +61,9 @@ class SiteEvidence:
     sentences: tuple[str, ...]
 
 
-def site_evidence(analysis: Analysis, site: int, method: str | None = None, *, job: Job | None = None) -> SiteEvidence:
+def site_evidence(
+    analysis: Analysis, site: int, method: str | None = None, *, job: Job | None = None
+) -> SiteEvidence:
     """Examine a site, numbered from 1, with the profiles of `method` if it has them.
 
     The first call on a tree fits the model of its ancestors, which can take a second.
@@ -82,7 +84,10 @@ def site_evidence(analysis: Analysis, site: int, method: str | None = None, *, j
         history=history,
         origins=origins,
         flags=site_flags(analysis, site, counts[0], (before, after), origins),
-        sentences=(*_history_in_words(dataset, history, origins, after), *_profiles_in_words(profiles)),
+        sentences=(
+            *_history_in_words(dataset, history, origins, after),
+            *_profiles_in_words(profiles),
+        ),
     )
 
 

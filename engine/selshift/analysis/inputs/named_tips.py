@@ -64,6 +64,18 @@ def painted_by_names(
     return replace(painted, painting=painting).with_notices(*notices)
 
 
+def named_by_rows(painted: PaintedTree, names: Sequence[str]) -> PaintedTree:
+    """Name the tips of a PAML tree that numbers them by their rows in the alignment."""
+    tree = painted.tree
+    name_of = {str(number): name for number, name in enumerate(names, 1)}
+    if set(tree.tip_names) != name_of.keys() or not name_of.keys().isdisjoint(names):
+        return painted
+    nodes = zip(tree.labels, tree.is_tip.tolist(), strict=True)
+    tree = replace(tree, labels=tuple(name_of[label] if tip else label for label, tip in nodes))
+    text = "The tips are numbers, and were read as PAML does: as the order of the sequences."
+    return replace(painted, tree=tree).with_notices(Notice("matched", text, warning=True))
+
+
 def find_tips(tree: Tree, group: Group) -> np.ndarray:
     """The nodes of the tips that a group names."""
     if isinstance(group, str):

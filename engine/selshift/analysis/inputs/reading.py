@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from selshift.data.dataset import Source
@@ -49,9 +50,7 @@ class Reader:
             text += f" It is number {number or 1} of the file's {len(trees):,} trees."
         unasked = len(trees) > 1 and number is None
         notice = Notice("read", text + " Choose another with --tree-number." * unasked, unasked)
-        return PaintedTree(
-            painted.tree, painted.painting, (notice, *painted.notices), painted.numbered
-        )
+        return replace(painted, notices=(notice, *painted.notices))
 
     def tables(self, source: Any) -> dict[str, Table]:
         if isinstance(source, Mapping):

@@ -75,10 +75,19 @@ def painted_by_trait(
     if unknown := [tip for tip in needed if not keys.get(column.cells.get(tip, ""))]:
         text = f"No state is known for {listed(unknown)}, which the methods leave out."
         notices.append(Notice("painted", text, warning=True))
-    if len(ancestors.ties):
-        notices.append(_ties_notice(tree, ancestors.ties))
+    notices += _ties_notices(tree, ancestors.ties)
     painting = Painting.of(ancestors.states, names)
     return replace(painted, painting=painting).with_notices(*notices), ancestors.ties
+
+
+def with_ancestors(painted: PaintedTree) -> tuple[PaintedTree, np.ndarray]:
+    """Paint the ancestors of painted tips by parsimony, and give the tied nodes."""
+    tree, painting = painted.tree, painted.painting
+    states, ties = by_parsimony(tree, painting.branches[tree.tips], painting.num_conditions)
+    text = "The tree gives conditions for its tips only, so ancestors were painted by parsimony."
+    notices = [Notice("painted", text), *_ties_notices(tree, ties)]
+    painted = replace(painted, painting=replace(painting, branches=states))
+    return painted.with_notices(*notices), ties
 
 
 def _states(column: TraitColumn) -> dict[str, str | None]:
@@ -125,14 +134,14 @@ def _check_states(
             )
 
 
-def _ties_notice(tree: Tree, ties: np.ndarray) -> Notice:
+def _ties_notices(tree: Tree, ties: np.ndarray) -> list[Notice]:
     places = []
     for node in ties[:4].tolist():
         names = tree.tip_names[tree.rows(node)]
-        places.append(f"that of {names[0]} and {names[-1]}" if node else "the root")
-    return Notice(
-        "painted",
-        f"The state of {counted(len(ties), 'ancestor')} is a tie, {'among them ' * (len(ties) > 4)}"
-        f"{listed(places)}. Each keeps the state above it where it can, so changes come late.",
-        warning=True,
+        places.append(f"the ancestor of {names[0]} and {names[-1]}" if node else "the root")
+    text = (
+        f"Two states are as likely at {counted(len(ties), 'node')}"
+        f"{', among them' if len(ties) > 4 else ':'} {'; '.join(places)}. Each keeps the state "
+        "above it where it can, so that changes come late."
     )
+    return [Notice("painted", text, warning=True)] if places else []

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from selshift.analysis.storage import schema
 from selshift.analysis.analysis import Analysis, Run
 from selshift.analysis.numbering import Reference
+from selshift.analysis.storage import schema
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice

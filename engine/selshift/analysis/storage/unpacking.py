@@ -6,9 +6,9 @@ from typing import cast
 
 import numpy as np
 
-from selshift.analysis.storage import schema
 from selshift.analysis.analysis import Analysis, Run
 from selshift.analysis.numbering import Reference
+from selshift.analysis.storage import schema
 from selshift.data.alignment import Alignment
 from selshift.data.alphabet import BASE_LETTERS, PROTEIN_LETTERS, alphabet
 from selshift.data.dataset import Dataset, Source
