@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
 from selshift.analysis.analysis import Analysis
@@ -67,7 +66,7 @@ def show_results(analysis: Analysis, top: int) -> None:
         for gene_table in result.tables:
             show_table(f"{method.title}: {gene_table.title}", gene_table.header, gene_table.rows)
 
-        num_tested = np.count_nonzero(result.untested == "")
+        num_tested = int((result.untested == "").sum())
         rows = table[f"{method.key}_score"].order(descending=True)[: min(top, num_tested)]
         columns = [column for column in table.brief if column.method == name or not column.method]
         columns = [column for column in columns if any(column.text(row) for row in rows)]

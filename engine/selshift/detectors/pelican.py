@@ -10,6 +10,13 @@ from selshift.runtime.job import Job
 
 
 def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
+    return compare_profiles(dataset, "WAG", job)
+
+
+def compare_profiles(
+    dataset: Dataset, matrix: str, job: Job, fastest: float | None = None
+) -> MethodResult:
+    """The test itself, which TDG09 shares. `fit_profiles` explains `fastest`."""
     from selshift.likelihood.profiles.fit import fit_profiles
 
     alignment, design = dataset.alignment, SiteDesign.of_branches(dataset)
@@ -21,8 +28,9 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
         dataset.painting.branches,
         alignment.alphabet.amino_acid_sets[alignment.tokens[:, tested]],
         design.counts[tested],
-        amino_acid_model("WAG").exchangeabilities,
+        amino_acid_model(matrix).exchangeabilities,
         job,
+        fastest,
     )
     return design.result(null, alt, profiles)
 

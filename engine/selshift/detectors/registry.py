@@ -3,9 +3,10 @@
 from selshift.detectors.interface import Detector
 from selshift.detectors.multinomial import MULTINOMIAL
 from selshift.detectors.pelican import PELICAN
+from selshift.detectors.tdg09 import TDG09
 from selshift.runtime.errors import SelShiftError
 
-DETECTORS = {d.name: d for d in (PELICAN, MULTINOMIAL)}
+DETECTORS = {d.name: d for d in (PELICAN, TDG09, MULTINOMIAL)}
 DEFAULT_METHODS = ("pelican",)
 
 

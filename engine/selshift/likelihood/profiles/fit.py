@@ -1,12 +1,14 @@
 """Fit one profile, and then one for each condition, at many sites."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from selshift.data.tree import Tree
 from selshift.likelihood.profiles.bfgs import Ascent
+from selshift.likelihood.profiles.parameters import Form
 from selshift.likelihood.profiles.pruning import Branches, allocate
 from selshift.likelihood.profiles.search import Searches, run_searches
 from selshift.runtime.job import Job
@@ -35,6 +37,7 @@ def fit_profiles(
     counts: np.ndarray,
     exchange: np.ndarray,
     job: Job,
+    fastest: float | None = None,
 ) -> ProfileFits:
     """Fit each site on the residues that it shows, with rates σ × exchange(i, j) × π(j).
 
@@ -42,9 +45,12 @@ def fit_profiles(
         conditions: Each node's condition.
         tip_sets: Bit masks of amino acids, as (tip, site).
         counts: Residues at the tips, as (site, condition, amino acid). Each site shows several.
+        fastest: If given, each matrix is normalised to a mean rate of 1, and this limits σ.
     """
     used, conditions = np.unique(conditions, return_inverse=True)
     branches, rows = _schedule(tree, conditions)
+    shares = _normalised(np.bincount(branches.conditions, branches.lengths))
+    form = Form(shares, fastest is not None, (fastest or np.inf) * (tree.total_length or 1))
     sizes = counts.any(axis=1).sum(axis=1)
     fits = ProfileFits(np.empty(len(counts)), np.empty(len(counts)), np.zeros(counts.shape))
 
@@ -53,7 +59,8 @@ def fit_profiles(
         cells = sites[:, None, None], used[:, None], residues[:, None, :]
         sets = tip_sets[:, sites]
         changes = np.count_nonzero(sets[1:] & sets[:-1] == 0, axis=0)
-        alt = _Fitter(branches, sets[rows].T.copy(), residues, counts[cells], exchange.copy(), job)
+        by_site = sets[rows].T.copy()
+        alt = _Fitter(branches, form, by_site, residues, counts[cells], exchange.copy(), job)
         null = alt.with_one_condition().fit_null(changes)
         best = alt.fit_alternative(null)
         fits.null[sites], fits.alt[sites] = null.log_likelihoods, best.log_likelihoods
@@ -77,7 +84,7 @@ def _schedule(tree: Tree, conditions: np.ndarray) -> tuple[Branches, np.ndarray]
     nodes = np.arange(tree.num_nodes)
     scrambled = nodes * (np.sqrt(5) - 1) / 2 % 1
     is_crowded = tree.num_children[tree.parents] > _LARGE_POLYTOMY
-    order = np.lexsort((np.where(is_crowded, scrambled, nodes), heights))
+    order = np.lexsort((np.where(is_crowded, scrambled, nodes), np.array(heights)))
 
     new_parents = np.argsort(order)[tree.parents[order]]
     is_first_child = np.zeros(tree.num_nodes, bool)
@@ -96,6 +103,7 @@ class _Fitter:
     """One model on one pile of sites. The last axis runs over each site's own residues."""
 
     branches: Branches
+    form: Form
     tip_sets: np.ndarray
     residues: np.ndarray
     counts: np.ndarray
@@ -104,7 +112,8 @@ class _Fitter:
 
     def with_one_condition(self) -> "_Fitter":
         branches = self.branches._replace(conditions=np.zeros_like(self.branches.conditions))
-        return replace(self, branches=branches, counts=self.counts.sum(axis=1, keepdims=True))
+        form, counts = self.form._replace(shares=np.ones(1)), self.counts.sum(axis=1, keepdims=True)
+        return replace(self, branches=branches, form=form, counts=counts)
 
     def fit_null(self, changes: np.ndarray) -> Searches:
         """`changes` counts neighbouring tips that differ: about two for each substitution."""
@@ -112,7 +121,8 @@ class _Fitter:
         at_tips = _normalised(self.counts)
         start = (at_tips + _normalised(seen)) / 2
         substitutions = np.maximum(changes / 2, seen.sum(axis=(1, 2)) - 1)
-        rates = substitutions / (self._exposure() * start).sum(axis=2)[:, 0]
+        per_unit = 1 if self.form.normalised else (self._exposure * start).sum(axis=2)[:, 0]
+        rates = substitutions / per_unit
         return self._with_probes(self._search(np.arange(len(rates)), rates, start))
 
     def fit_alternative(self, null: Searches) -> Searches:
@@ -125,8 +135,8 @@ class _Fitter:
         return best
 
     def _with_probes(self, best: Searches) -> Searches:
-        """Look at higher rates with the tips' frequencies, and climb again from one that is better."""
-        rates = ((best.weights**2).sum(axis=2) * self._shares()).sum(axis=1)
+        """Look at higher rates with the tips' frequencies, and climb from one that is better."""
+        rates = ((best.weights**2).sum(axis=2) * self.form.shares).sum(axis=1)
         profiles = _normalised(self.counts + 0.01 * _normalised(self.counts.sum(1, keepdims=True)))
         probed_rates = rates[:, None] * _PROBED_RATES
         sites = best.sites.repeat(len(_PROBED_RATES))
@@ -149,20 +159,25 @@ class _Fitter:
         self, sites: np.ndarray, rates: np.ndarray, profiles: np.ndarray, climb: bool = True
     ) -> Searches:
         _, num_conditions, k = self.counts.shape
-        rates = rates[:, None, None]
+        rates = np.minimum(rates, 0.999 * self.form.fastest)[:, None, None]
+        exposure = (
+            self.form.shares[:, None] * np.ones(k)
+            if self.form.normalised
+            else self._exposure[sites]
+        )
         searches = Searches(
             sites=sites,
             sizes=self.counts.any(axis=1).sum(axis=1)[sites],
             residues=self.residues[sites],
             weights=np.ascontiguousarray(np.sqrt(rates * profiles)),
             # What the curvature would be if the whole history were seen.
-            curvatures=np.ascontiguousarray(4 * self._exposure()[sites] + 2 / rates),
+            curvatures=np.ascontiguousarray(4 * exposure + 2 / rates),
             log_likelihoods=np.zeros(len(sites)),
         )
         run_searches(
             self.tip_sets,
             self.exchange,
-            self._shares(),
+            self.form,
             self.branches,
             searches,
             *allocate(len(self.branches.parents), num_conditions, k),
@@ -174,11 +189,9 @@ class _Fitter:
         self.job.check()
         return searches
 
-    def _shares(self) -> np.ndarray:
-        return _normalised(np.bincount(self.branches.conditions, self.branches.lengths))
-
+    @cached_property
     def _exposure(self) -> np.ndarray:
         """Roughly, how many changes into each residue a unit of its entry rate would bring."""
         at_tips = _normalised(self.counts + _normalised(self.counts.sum(axis=1, keepdims=True)))
         exchange = self.exchange[self.residues[:, :, None], self.residues[:, None, :]]
-        return (at_tips[..., None] * exchange[:, None]).sum(axis=2) * self._shares()[:, None]
+        return (at_tips[..., None] * exchange[:, None]).sum(axis=2) * self.form.shares[:, None]

@@ -4,7 +4,7 @@ A branch applies P = I + right × diag(expm1(values × length)) × left. That fo
 probabilities of short branches accurate, and the stationary mode drops out of it.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,7 +98,7 @@ def evaluate(k: int, with_gradient: bool, tree: Branches, model: Model, work: Wo
 
 
 @inlined
-def _traverse(k: int, with_gradient: bool, tree: Branches, model: Model, work: Workspace) -> None:
+def _traverse(k: Any, with_gradient: bool, tree: Branches, model: Model, work: Workspace) -> None:
     partials, passed, systems, scratch = work
     size = systems.shape[2]
     root = len(tree.parents) - 1

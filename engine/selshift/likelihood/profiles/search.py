@@ -1,9 +1,4 @@
-"""The kernel that feeds sites through the lanes: when one converges, the next takes its place.
-
-The parameters are a weight w for each condition and residue. A profile is w² over its sum, so a
-frequency can reach zero with no bound to handle. The site's rate is the mean of those sums over
-the tree, which makes w² the rate of entering a residue, and the parameters nearly independent.
-"""
+"""The kernel that feeds sites through the lanes: when one converges, the next takes its place."""
 
 import math
 from typing import NamedTuple
@@ -19,12 +14,12 @@ from selshift.likelihood.profiles.bfgs import (
     advance,
     begin,
 )
+from selshift.likelihood.profiles.parameters import Form, chain_rule, set_parameters
 from selshift.likelihood.profiles.pruning import LOG_RESCALE, Branches, Model, Workspace, evaluate
 from selshift.runtime.compiler import kernel, subkernel
 from selshift.runtime.lanes import LANES
 
 _IDLE = -1
-LEAST_FREQUENCY = 1e-10
 
 
 class Searches(NamedTuple):
@@ -42,7 +37,7 @@ class Searches(NamedTuple):
 def run_searches(
     tip_sets: np.ndarray,
     exchange: np.ndarray,
-    shares: np.ndarray,
+    form: Form,
     tree: Branches,
     searches: Searches,
     model: Model,
@@ -54,9 +49,9 @@ def run_searches(
 ) -> None:
     """Maximise each search's likelihood or, without `climb`, only evaluate it.
 
-    `tip_sets` is (site, tip), and `shares` is each condition's share of the tree's length.
+    `tip_sets` is (site, tip).
     """
-    num_conditions = len(shares)
+    num_conditions = len(form.shares)
     waiting = k = 0
     for lane in range(LANES):
         occupants[lane] = _IDLE
@@ -88,7 +83,7 @@ def run_searches(
                 sets, residues = tip_sets[searches.sites[search]], searches.residues[search]
                 _load_site(k, lane, size, sets, residues, exchange, model, work.partials)
             if search != _IDLE:
-                _set_parameters(lane, size, ascent.vectors[lane, TRIAL], shares, model)
+                set_parameters(k, lane, size, ascent.vectors[lane, TRIAL], form, model)
 
         evaluate(k, climb, tree, model, work)
 
@@ -98,7 +93,7 @@ def run_searches(
                 continue
             size, vectors = searches.sizes[search], ascent.vectors[lane]
             root = tree.conditions[-1]
-            _chain_rule(lane, size, root, vectors[TRIAL], shares, model, vectors[TRIAL_GRADIENT])
+            chain_rule(k, lane, size, root, vectors[TRIAL], form, model, vectors[TRIAL_GRADIENT])
             value = math.log(model.likelihood[0, lane]) - LOG_RESCALE * model.likelihood[1, lane]
             if not advance(ascent, lane, num_conditions * size, value) or not climb:
                 searches.log_likelihoods[search] = ascent.numbers[lane, BEST_VALUE]
@@ -133,50 +128,3 @@ def _load_site(
         allowed = sets[tip] & seen or seen
         for i in range(k):
             partials[tip * k + i, lane] = allowed >> residues[i] & 1 if i < size else 1
-
-
-@subkernel
-def _set_parameters(
-    lane: int, size: int, weights: np.ndarray, shares: np.ndarray, model: Model
-) -> None:
-    rate = 0.0
-    for c in range(len(shares)):
-        total = 0.0
-        for j in range(size):
-            total += weights[c * size + j] * weights[c * size + j]
-        rate += shares[c] * total
-        scale = (1 - size * LEAST_FREQUENCY) / total
-        for j in range(size):
-            model.profiles[c, j, lane] = (
-                weights[c * size + j] * weights[c * size + j] * scale + LEAST_FREQUENCY
-            )
-    for c in range(len(shares)):
-        model.rates[c, lane] = rate
-
-
-@subkernel
-def _chain_rule(
-    lane: int,
-    size: int,
-    root: int,
-    weights: np.ndarray,
-    shares: np.ndarray,
-    model: Model,
-    gradient: np.ndarray,
-) -> None:
-    by_rate = 0.0
-    for c in range(len(shares)):
-        for j in range(size):
-            by_rate += model.by_entry_rate[c, j, lane] * model.profiles[c, j, lane]
-    for c in range(len(shares)):
-        total = mean = 0.0
-        for j in range(size):
-            by_frequency = model.by_entry_rate[c, j, lane] * model.rates[c, lane]
-            if c == root:
-                by_frequency += model.by_root[j, lane]
-            gradient[c * size + j] = by_frequency
-            total += weights[c * size + j] * weights[c * size + j]
-            mean += weights[c * size + j] * weights[c * size + j] * by_frequency
-        for j in range(size):
-            by_square = (gradient[c * size + j] - mean / total) / total + by_rate * shares[c]
-            gradient[c * size + j] = 2 * weights[c * size + j] * by_square

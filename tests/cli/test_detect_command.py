@@ -1,0 +1,74 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+from selshift.analysis.examples import example
+from selshift.cli.main import main
+from selshift.detectors.registry import DETECTORS
+from selshift.formats.writers import fasta_text, newick_text, nhx_text
+
+
+@pytest.fixture
+def files(tmp_path):
+    data = example()
+    (tmp_path / "gene.fasta").write_text(fasta_text(data.alignment))
+    (tmp_path / "tree.nhx").write_text(nhx_text(data.tree, data.painting))
+    (tmp_path / "bare.nwk").write_text(newick_text(data.tree))
+    return tmp_path
+
+
+def detect(folder, alignment, tree, *options):
+    arguments = [folder / alignment, folder / tree, "-o", folder / "out", *options]
+    return main(["detect", *map(str, arguments)])
+
+
+def test_detect_writes_every_site_and_prints_the_top_ones(files, capsys):
+    methods = "--method", "pelican", "--method", "multinomial"
+    assert detect(files, "gene.fasta", "tree.nhx", *methods, "--seed", 7) == 0
+    rows = list(csv.DictReader((files / "out/sites.tsv").read_text().splitlines(), delimiter="\t"))
+    assert [int(row["site"]) for row in rows] == list(range(1, 301))
+    tested = [row for row in rows if row["pelican_reason"] == "NA"]
+    best = max(tested, key=lambda row: float(row["pelican_score"]))
+    assert int(best["site"]) in example().true_shifts
+    assert {row["pelican_p"] for row in rows if row not in tested} == {"NA"}
+    assert json.loads((files / "out/run.json").read_text())["seed"] == 7
+    assert best["change"] in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["absent.fasta", "tree.nhx"], "absent.fasta"),
+        (["gene.fasta", "bare.nwk"], "foreground"),
+        (["gene.fasta", "tree.nhx", "--method", "pelikan"], "pelikan"),
+        (["gene.fasta", "tree.nhx", "--option", "pelican"], "METHOD.NAME=VALUE"),
+        (["gene.fasta", "tree.nhx", "--option", "pelican.speed=2"], "speed"),
+        (["gene.fasta", "tree.nhx", "--threads", "0"], "threads"),
+        (["gene.fasta", "tree.nhx", "--fdr", "5"], "false discovery rate"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(files, capsys, arguments, cause):
+    assert detect(files, *arguments) == 1
+    assert cause in capsys.readouterr().err
+    assert not (files / "out").exists()
+
+
+def test_the_example_says_that_it_is_simulated(capsys):
+    assert main(["example", "--method", "pelican"]) == 0
+    printed = capsys.readouterr()
+    assert "simulated" in printed.err
+    assert "Truly shifted" in printed.out
+
+
+def test_every_method_is_described(capsys):
+    assert main(["methods"]) == 0
+    assert set(DETECTORS) <= set(capsys.readouterr().out.splitlines())
+
+
+def test_starting_loads_no_heavy_library():
+    program = "import sys, selshift, selshift.cli.commands; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numba", "scipy", "matplotlib", "PySide6", "ete3", "pyarrow"} & set(loaded)
