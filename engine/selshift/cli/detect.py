@@ -1,7 +1,6 @@
 """`selshift detect` and `selshift example`."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,6 +11,7 @@ from selshift.analysis.examples import example as open_example
 from selshift.analysis.loading import load
 from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.cli.inputs import AlignmentFile, TreeFile, input_options, recorded
 from selshift.data.notice import counted
 from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
@@ -21,10 +21,12 @@ from selshift.report.table import site_table
 Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
 
 
+@input_options
 def detect(
-    alignment: Annotated[Path, typer.Argument(help="Aligned proteins or coding sequences.")],
-    tree: Annotated[Path, typer.Argument(help="Their tree, painted or not.")],
+    alignment: AlignmentFile,
+    tree: TreeFile,
     output: Output,
+    inputs: dict[str, Any],
     method: Methods = None,
     option: MethodOptions = None,
     fdr: Fdr = DEFAULT_FDR,
@@ -34,12 +36,12 @@ def detect(
 ) -> None:
     """Find the sites of one gene whose amino-acid preferences changed with the trait."""
     with job_with_progress(threads, seed) as job:
-        dataset = load(alignment, tree)
+        dataset = load(alignment, tree, **inputs, job=job)
         show_notices(dataset.notices)
         analysis = run_detectors(
             dataset, method or DEFAULT_METHODS, options=parse_options(option), fdr=fdr, job=job
         )
-    write_results(analysis, output, {"threads": job.threads})
+    write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})
     show_results(analysis, top)
     say(f"\nResults are in {output}")
 

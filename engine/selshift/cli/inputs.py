@@ -104,6 +104,11 @@ def _adding(*groups: Callable[..., None]) -> Callable[[Callable[..., None]], Cal
     return decorate
 
 
+def recorded(inputs: dict[str, Any]) -> dict[str, Any]:
+    """The options as a results folder records them: files by name, without the user's folders."""
+    return {key: value.name if isinstance(value, Path) else value for key, value in inputs.items()}
+
+
 def _pair(text: str) -> tuple[str, str | None]:
     name, equals, tip = text.rpartition("=")
     if not (equals and name.strip()):

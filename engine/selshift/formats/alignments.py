@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import dropwhile
 
 from selshift.data.notice import Notice, listed
 from selshift.formats import nexus, phylip
@@ -95,9 +96,11 @@ def _next(text: str, character: str, start: int) -> int:
 
 
 def _read_clustal(text: str) -> Sequences:
-    lines = filter(None, (line.rstrip(" \t*:.") and line.rstrip() for line in lines_of(text)))
+    lines = dropwhile(lambda line: not line.strip(), lines_of(text))
     next(lines)
-    return Sequences(gathered(_name_and_residues(map(without_count, lines))), "Clustal")
+    # Under each block, an indented line of stars and dots shows conservation.
+    residues = (line for line in lines if line.lstrip(" \t*:."))
+    return Sequences(gathered(_name_and_residues(residues)), "Clustal")
 
 
 def _read_stockholm(text: str) -> Sequences:
@@ -112,11 +115,11 @@ def _read_stockholm(text: str) -> Sequences:
 
 def _name_and_residues(lines: Iterator[str]) -> Iterator[tuple[str, str]]:
     for line in lines:
-        match line.split():
-            case [name, residues]:
-                yield name, residues
-            case [_, *_]:
-                yield first_word(line)
+        words = line.split()
+        if len(words) == 2 or (len(words) == 3 and words[2].isdigit()):
+            yield words[0], words[1]
+        elif words:
+            yield first_word(without_count(line.rstrip()) or line)
 
 
 def _read_mega(text: str) -> Sequences:

@@ -7,6 +7,7 @@ tried first: where two fit and disagree, the file is refused.
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, cycle, islice
 
 from selshift.data.notice import Notice, counted
@@ -46,7 +47,8 @@ def read_phylip(text: str) -> Sequences:
     fits: list[list[Row]] = []
     padded: tuple[list[Row], str] | None = None
     closest: list[Row] = []
-    for rows, extra in chain(_sequential(text, start, count, length), _blocks(text, start, count)):
+    readings = (layout(text, start, count, length) for layout in (_sequential, _interleaved))
+    for rows, extra in chain.from_iterable(readings):
         if _num_right(rows, length) < count:
             closest = max(closest, rows, key=lambda rows: _promise(rows, length))
         elif extra:
@@ -107,26 +109,30 @@ def _sequential(text: str, start: int, count: int, length: int) -> Iterator[tupl
             return
 
 
-def _blocks(text: str, start: int, count: int) -> Iterator[tuple[list[Row], str]]:
-    """The rows of an interleaved file, under each style of name."""
+def _interleaved(text: str, start: int, count: int, length: int) -> Iterator[tuple[list[Row], str]]:
+    """The rows of blocks, under the style of name that fits best."""
     lines = _lines(text, start)
     first = list(islice(lines, count))
     second = next(lines, None)
     if second is None:
         return
     if first_word(second)[0] == first_word(first[0])[0] and first_word(second)[1]:
-        yield gathered(map(first_word, chain(first, [second], lines))), ""
+        with suppress(SelShiftError):  # The blocks seem to repeat the names.
+            yield gathered(map(first_word, chain(first, [second], lines))), ""
         lines = islice(_lines(text, start), count + 1, None)
-    heads = [[split(line) for line in first] for split in _NAME_STYLES]
     tails = [bytearray() for _ in first]
-    pieces = filter(None, map(without_count, chain([second], lines)))
-    for tail, piece in zip(cycle(tails), pieces):
+    for tail, piece in zip(cycle(tails), filter(None, map(without_count, chain([second], lines)))):
         tail += piece.encode()
     ends = [squeezed(tails.pop().decode()) for _ in first][::-1]
-    for index, head in enumerate(heads):
-        if head not in heads[:index]:
-            pairs = zip(head, ends, strict=True)
-            yield [(n.strip(), squeezed(without_count(r)) + end) for (n, r), end in pairs], ""
+
+    def num_right(head: list[Row]) -> int:
+        return sum(len(row) + len(end) == length for (_, row), end in zip(head, ends, strict=True))
+
+    styles = (map(split, first) for split in _NAME_STYLES)
+    heads = [[(n.strip(), squeezed(without_count(rest))) for n, rest in style] for style in styles]
+    # The lengths fix where the residues start, so the styles that fit differ only in blanks.
+    head = max(heads, key=num_right)
+    yield [(name, row + end) for (name, row), end in zip(head, ends, strict=True)], ""
 
 
 def _residues(rows: list[Row]) -> list[bytes]:

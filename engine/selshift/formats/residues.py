@@ -14,9 +14,9 @@ from selshift.runtime.errors import SelShiftError
 FRAMESHIFT = b"!"
 _DOT = ord(".")
 _BLOCK_CELLS = 2**20
-_TO_BASES = bytes.maketrans(b"UX?*", b"TNNN")
-_TO_AMINO_ACIDS = bytes.maketrans(b"?", b"X")
-_TO_PAL2NAL = bytes.maketrans(b"?123456789_", b"X!!!!!!!!!*")
+_TO_BASES = {"U": "T", "X": "N", "?": "N", "*": "N"}
+_TO_AMINO_ACIDS = {"?": "X"}
+_FROM_PAL2NAL = _TO_AMINO_ACIDS | dict.fromkeys("123456789", "!") | {"_": "*"}
 
 
 def is_nucleotide(rows: Sequence[Row]) -> bool:
@@ -40,9 +40,9 @@ def standardise(sequences: Sequences, *, aligned: bool = True, threading: bool =
     rows = sequences.rows
     declared = {s.upper(): m for s, m in sequences.symbols.items() if len(s) == 1 and s.isascii()}
     symbols = {"~": "-"} | {s: meaning for s, meaning in declared.items() if not s.isalpha()}
-    _translate(rows, bytes.maketrans("".join(symbols).encode(), "".join(symbols.values()).encode()))
+    _translate(rows, {symbol: meaning for symbol, meaning in symbols.items() if symbol != meaning})
     nucleotide = is_nucleotide(rows)
-    _translate(rows, _TO_BASES if nucleotide else _TO_PAL2NAL if threading else _TO_AMINO_ACIDS)
+    _translate(rows, _TO_BASES if nucleotide else _FROM_PAL2NAL if threading else _TO_AMINO_ACIDS)
     _check_characters(rows, nucleotide)
     if aligned:
         _check_lengths(rows)
@@ -52,7 +52,7 @@ def standardise(sequences: Sequences, *, aligned: bool = True, threading: bool =
             for index, (name, residues) in enumerate(rows):
                 row = np.frombuffer(residues, np.uint8)
                 rows[index] = name, np.where(row == _DOT, first, row).tobytes()
-        _translate(rows, bytes.maketrans(b".", b"-"))
+        _translate(rows, {".": "-"})
     return nucleotide
 
 
@@ -73,9 +73,14 @@ def encoded(rows: Sequence[Row], nucleotide: bool, code: int) -> Alignment:
     return Alignment(tuple(name for name, _ in rows), tokens, letters)
 
 
-def _translate(rows: list[Row], table: bytes) -> None:
+def _translate(rows: list[Row], changes: dict[str, str]) -> None:
+    old, new = "".join(changes).encode(), "".join(changes.values()).encode()
+    table = bytes.maketrans(old, new)
     for index, (name, residues) in enumerate(rows):
-        rows[index] = name, residues.translate(table)
+        for character in old:  # Searching is ten times as fast as translating.
+            if character in residues:
+                rows[index] = name, residues.translate(table)
+                break
 
 
 def _check_characters(rows: Sequence[Row], nucleotide: bool) -> None:

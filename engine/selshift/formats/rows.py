@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from selshift.data.notice import Notice
-from selshift.formats.files import check_count, excerpt
+from selshift.formats.files import check_count
 from selshift.runtime.errors import SelShiftError
 
 Row = tuple[str, bytes]
@@ -58,20 +58,17 @@ def first_word(line: str) -> tuple[str, str]:
 def gathered(pieces: Iterable[tuple[str, str]]) -> list[Row]:
     """Join the pieces of each sequence, from blocks that repeat the names."""
     rows: dict[str, bytearray] = {}
-    counts: dict[str, int] = {}
     for name, piece in pieces:
-        if name in rows:
-            rows[name] += piece.encode()
-            counts[name] += 1
-        else:
-            rows[name], counts[name] = bytearray(piece.encode()), 1
+        try:
+            rows[name] += (piece + "\n").encode()
+        except KeyError:
+            rows[name] = bytearray((piece + "\n").encode())
             check_count(len(rows), "sequences")
-    if rows:
-        blocks = Counter(counts.values()).most_common(1)[0][0]
-        for name, count in counts.items():
-            if count == 2 * blocks:
-                raise SelShiftError(f"Two sequences are named {excerpt(name, 200)}. Rename one.")
-    return [(name, squeezed(rows.pop(name).decode())) for name in counts]
+    blocks = {name: row.count(b"\n") for name, row in rows.items()}
+    for usual, _ in Counter(blocks.values()).most_common(1):
+        for name in (name for name, count in blocks.items() if count == 2 * usual):
+            raise SelShiftError(f"Two sequences are named {name}. Rename or remove one.")
+    return [(name, squeezed(rows.pop(name).decode())) for name in blocks]
 
 
 def sequential(lines: Iterator[str], length: int, split: Splitter) -> Iterator[Row]:

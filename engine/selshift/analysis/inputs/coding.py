@@ -1,6 +1,6 @@
 """Stops, frameshifts and partial codons: a few are masked, and many are refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -16,7 +16,8 @@ _COMPLEMENT = bytes.maketrans(b"ACGTRYKMBDHV", b"TGCAYRMKVHDB")
 _COMMON_CODES = (1, 2, 5, 4, 6)
 _SAMPLE_ROWS = 200
 _SHOWN = 8
-_STOP, _PARTIAL, _AMBIGUOUS = 1, 2, 3
+_BLOCK_CELLS = 2**18
+_STOP, _FRAMESHIFT, _PARTIAL, _AMBIGUOUS, _FINAL_STOP = range(1, 6)
 
 
 class WrongGeneticCode(SelShiftError):
@@ -40,30 +41,16 @@ def checked_alignment(
             "Align and trim by codon, or give the protein alignment."
         )
     alignment = encoded(rows, nucleotide, code)
-    kinds = _kinds(alignment)
-    stops, frameshifts, partial, ambiguous = (_Cells(alignment) for _ in range(4))
-    final_stops = 0
-    for row, tokens in enumerate(alignment.tokens):
-        found = kinds.take(tokens)
-        if not found.any():
-            continue
-        if FRAMESHIFT in rows[row][1]:
-            marks = np.flatnonzero(np.frombuffer(rows[row][1], np.uint8) == ord(FRAMESHIFT))
-            marked = np.unique(marks // alignment.alphabet.width)
-            frameshifts.add(row, marked)
-            found[marked] = 0
-        sites = np.flatnonzero(found == _STOP)
-        inner = _inner(sites, tokens, alignment)
-        final_stops += len(inner) < len(sites)
-        stops.add(row, inner)
-        partial.add(row, np.flatnonzero(found == _PARTIAL))
-        ambiguous.add(row, np.flatnonzero(found == _AMBIGUOUS))
+    stops, frameshifts, partial, ambiguous, final = found = [_Cells(alignment) for _ in range(5)]
+    for start, kinds in _kinds_of_cells(alignment, rows):
+        for kind, cells in enumerate(found, 1):
+            cells.add(start, kinds == kind)
     if nucleotide:
         _refuse_many(stops, rows)
 
     notices = []
-    if final_stops:
-        alignment, notice = _without_final_stops(alignment, final_stops)
+    if final.total:
+        alignment, notice = _without_final_stops(alignment, final.total)
         notices.append(notice)
     for cells, noun in (
         (stops, "inner stop"),
@@ -93,12 +80,15 @@ class _Cells:
     def total(self) -> int:
         return int(self.by_row.sum())
 
-    def add(self, row: int, sites: np.ndarray) -> None:
-        if len(sites):
-            self.by_row[row] = len(sites)
-            self.by_site[sites] += 1
-            if room := _SHOWN - len(self._first):
-                self._first += [(row, site) for site in sites[:room].tolist()]
+    def add(self, first_row: int, block: np.ndarray) -> None:
+        rows, sites = np.divmod(np.flatnonzero(block), block.shape[1])
+        if len(rows):
+            self.by_row[first_row:][: len(block)] = np.bincount(rows, minlength=len(block))
+            self.by_site += np.bincount(sites, minlength=len(self.by_site))
+            room = _SHOWN - len(self._first)
+            self._first += zip(
+                (first_row + rows[:room]).tolist(), sites[:room].tolist(), strict=True
+            )
 
     def __str__(self) -> str:
         unit = "codon" if self.alignment.is_codon else "site"
@@ -108,21 +98,31 @@ class _Cells:
         return listed(places, _SHOWN + 1)
 
 
-def _kinds(alignment: Alignment) -> np.ndarray:
+def _kinds_of_cells(alignment: Alignment, rows: Sequence[Row]) -> Iterator[tuple[int, np.ndarray]]:
+    """Each block of rows that is not all residues and gaps: its first row, and its cells' kinds."""
     letters = alignment.alphabet
     certain = letters.codons if alignment.is_codon else letters.residues
-    kinds = np.where(certain < 0, _AMBIGUOUS, 0).astype(np.uint8)
-    kinds[(letters.spellings == ord("-")).any(axis=1)] = _PARTIAL
-    kinds[letters.stops] = _STOP
-    kinds[letters.gap] = 0
-    return kinds
-
-
-def _inner(stops: np.ndarray, tokens: np.ndarray, alignment: Alignment) -> np.ndarray:
-    """The sites of a row's stops, less the one that ends it."""
-    if len(stops) and (alignment.alphabet.residues.take(tokens[stops[-1] :]) < 0).all():
-        return stops[:-1]
-    return stops
+    kind_of = np.where(certain < 0, _AMBIGUOUS, 0).astype(np.uint8)
+    kind_of[(letters.spellings == ord("-")).any(axis=1)] = _PARTIAL
+    kind_of[letters.stops] = _STOP
+    kind_of[letters.gap] = 0
+    step = _BLOCK_CELLS // alignment.num_sites + 1
+    for start in range(0, len(rows), step):
+        tokens = alignment.tokens[start : start + step]
+        kinds = kind_of.take(tokens)
+        if not kinds.any():
+            continue
+        for row in np.flatnonzero(kinds.any(axis=1)).tolist():
+            if FRAMESHIFT in (residues := rows[start + row][1]):
+                marks = np.flatnonzero(np.frombuffer(residues, np.uint8) == ord(FRAMESHIFT))
+                kinds[row, marks // letters.width] = _FRAMESHIFT
+        # A stop that no residue follows ends its sequence.
+        ended = np.flatnonzero((kinds == _STOP).any(axis=1))
+        backwards = ((letters.residues >= 0) | letters.stops).take(tokens[ended, ::-1])
+        last = alignment.num_sites - 1 - backwards.argmax(axis=1)
+        is_stop = kinds[ended, last] == _STOP
+        kinds[ended[is_stop], last[is_stop]] = _FINAL_STOP
+        yield start, kinds
 
 
 def _without_final_stops(alignment: Alignment, count: int) -> tuple[Alignment, Notice]:
