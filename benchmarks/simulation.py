@@ -43,7 +43,8 @@ def pyvolve_seconds(gene, sites_per_profile):
 
 
 def main():
-    tree, painting = load_tree(TREE)[:2]
+    loaded = load_tree(TREE)
+    tree, painting = loaded.tree, loaded.painting
     job = Job(threads=1)
     print(f"Influenza tree, {tree.num_tips} tips, one core")
     for scenario in "shift", "relax", "gbgc", "pps", "cpg":

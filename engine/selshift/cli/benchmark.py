@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from selshift.cli import simulation_options as shared
-from selshift.cli.arguments import Methods, Output, Seed, Threads
+from selshift.cli.arguments import MethodOptions, Methods, Output, Seed, Threads, parse_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
 from selshift.cli.inputs import tree_options
 from selshift.data.notice import Notice
@@ -22,6 +22,7 @@ def benchmark(
     output: Output,
     inputs: dict[str, Any],
     methods: Methods = None,
+    option: MethodOptions = None,
     paper: Annotated[
         bool,
         typer.Option("--paper", help="Redo figures 3 to 6 and table 2 of Duchemin et al. 2023."),
@@ -63,6 +64,7 @@ def benchmark(
     if paper and (scenario or strengths.keys() & SCENARIOS):
         raise SelShiftError("--paper runs the paper's own scenarios, so it takes no others.")
     scenarios = _scenarios(scenario or [""], strengths)
+    options = parse_options(option)
     library = read_profiles(profiles) if profiles else None
     methods = methods or list(DETECTORS if paper else DEFAULT_METHODS)
     slow_sites = SLOW_SITES if paper and slow_sites is None else slow_sites
@@ -77,10 +79,17 @@ def benchmark(
             cases = [Case(n, *d, null, shifted, s) for n, d in designs.items() for s in scenarios]
         write_folder(output, {})  # A bad folder should not cost the whole run.
         measured = measure(
-            cases, methods, profiles=library, code=code, slow_sites=slow_sites, job=job
+            cases,
+            methods,
+            profiles=library,
+            code=code,
+            options=options,
+            slow_sites=slow_sites,
+            job=job,
         )
     settings = {
         "methods": methods,
+        "method_options": options,
         "scenarios": list(dict.fromkeys(case.scenario for case in cases)),
         "profiles": profiles and profiles.name,
         "scale": scale,

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from selshift.cli import simulation_options as shared
-from selshift.cli.arguments import Seed, Threads
+from selshift.cli.arguments import Fdr, Seed, Threads
 from selshift.cli.console import job_with_progress, show_notices
 from selshift.cli.inputs import AlignmentFile, TreeFile, input_options
 from selshift.detectors.interface import DEFAULT_FDR
@@ -21,7 +21,7 @@ def power(
     method: Annotated[
         str, typer.Option(metavar="NAME", help="The method to try.")
     ] = DEFAULT_METHODS[0],
-    fdr: Annotated[float, typer.Option(metavar="X", help="False discovery rate.")] = DEFAULT_FDR,
+    fdr: Fdr = DEFAULT_FDR,
     genes: Annotated[int, typer.Option(metavar="N", help="Genes to simulate.")] = 4,
     scenario: shared.Scenarios = None,
     shift: shared.Shift = None,

@@ -150,5 +150,6 @@ def _finished(figure: Figure, title: str) -> Figure:
         figure.legend(
             handles, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
         )
-    figure.suptitle(f"{title} (simulated data)", x=0.01, ha="left", fontsize=11, weight="bold")
+    heading = f"{title} (simulated data)"
+    figure.suptitle(heading, x=0.01, ha="left", fontsize=11, weight="bold", parse_math=False)
     return figure

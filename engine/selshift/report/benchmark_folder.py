@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _PAPER_FIGURES = {
     "4": "A shift in direction",
     "5": "Relaxation of selection",
-    "6": "Confounding factors",
+    "6": "Confounding factors on {tree}",
 }
 
 
@@ -76,7 +76,8 @@ def _figures(parts: Mapping[str, Sequence[Measurement]]) -> Iterator[tuple[str, 
         main = parts["4"]
         yield "figure-3", figures.synthetic_figure(parts, "Synthetic trees")
         for part, title in _PAPER_FIGURES.items():
-            yield f"figure-{part}", figures.auc_figure(parts[part], title)
+            shown = parts[part]
+            yield f"figure-{part}", figures.auc_figure(shown, title.format(tree=shown[0].case.name))
         yield "discoveries-gbgc", figures.discovery_figure(parts["gbgc"], "Calls under gBGC")
     yield "discoveries", figures.discovery_figure(main, "Calls at FDR 0.05")
     yield "false-positives", figures.false_positive_figure(main, "Variable null sites")

@@ -33,7 +33,7 @@ def matched_scale(dataset: Dataset, job: Job) -> tuple[float, Notice]:
     if not wanted:
         raise SelShiftError("The sequences do not differ, so they cannot show any shift.")
 
-    largest = _DEEPEST / tree.depths.max()
+    largest = _DEEPEST / float(tree.depths.max())
     scale = min(largest, wanted * tree.num_tips / tree.total_length)
     estimates = []
     for trial in range(_TRIALS):
