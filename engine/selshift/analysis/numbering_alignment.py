@@ -1,17 +1,57 @@
 """Number sites by a protein that is not in the alignment, such as that of a known structure."""
 
+import os
 import re
+from pathlib import Path
 
 import numpy as np
 
-from selshift.analysis.numbering import Reference, position_offset
+from selshift.analysis.inputs.names import closest_name, name_key
+from selshift.analysis.numbering import Reference, position_offset, reference_from_row
 from selshift.data.alignment import Alignment
+from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
+from selshift.formats.alignments import read_sequences, sequence_format
+from selshift.formats.files import about, read_file
 from selshift.runtime.errors import SelShiftError
+from selshift.runtime.files import PathLike
 
 MAX_CELLS = 2 * 10**9
 _LEAST_IDENTITY = 0.25
 _LEAST_SCORE = 25
+
+
+def find_reference(dataset: Dataset, name_or_file: PathLike, first: int = 1) -> Reference:
+    """Number sites by a sequence of the alignment, or by the one sequence in a file.
+
+    Args:
+        first: The number of the sequence's first residue.
+    """
+    alignment, wanted = dataset.alignment, os.fspath(name_or_file)
+    names = [name for name in alignment.names if name == wanted]
+    names = names or [name for name in alignment.names if name_key(name) == name_key(wanted)]
+    if len(names) == 1:
+        return reference_from_row(alignment, names[0], first)
+    if not os.path.exists(wanted):  # noqa: PTH110 (Path.exists fails on a very long name)
+        raise SelShiftError(
+            f"The reference '{wanted}' is neither a file nor one of the analysed sequences, of "
+            f"which the closest is '{closest_name(wanted, alignment.names)}'. A sequence that is "
+            "not in the tree can be given in a FASTA file of its own."
+        )
+    file = read_file(wanted)
+    with about(file.name):
+        name, sequence = _only_sequence(file.text)
+    return reference_from_sequence(alignment, name or Path(file.name).stem, sequence, first)
+
+
+def _only_sequence(text: str) -> tuple[str, str]:
+    """The name, which bare residues lack, and the residues."""
+    if not sequence_format(text):
+        return "", text
+    rows = read_sequences(text).rows
+    if len(rows) != 1:
+        raise SelShiftError(f"A reference is one sequence, but there are {len(rows):,}.")
+    return rows[0][0], rows[0][1].decode()
 
 
 def reference_from_sequence(
@@ -19,8 +59,10 @@ def reference_from_sequence(
 ) -> Reference:
     """Align a protein or coding sequence to the alignment's consensus, and number by it.
 
-    Either may be a fragment of the other. Gaps, digits and spaces in `sequence` are ignored.
+    Either may be a fragment of the other. `sequence` may have a FASTA header, gaps and digits.
     """
+    header, sequence = _only_sequence(sequence)
+    name = name or header or "the reference"
     offset, protein = position_offset(first), _protein(sequence, alignment.code.number)
     if len(protein) * alignment.num_sites > MAX_CELLS:
         raise SelShiftError(f"{name} is too long to align: it has {len(protein):,} residues.")

@@ -9,6 +9,8 @@ from selshift.analysis.analysis import Analysis
 from selshift.detectors.registry import DETECTORS, detector
 from selshift.runtime.errors import SelShiftError
 
+# No condition has the colour of hits, so that the two are never confused.
+HIT_COLOUR, MISS_COLOUR = "#4b3f9e", "#aab1ba"
 _LONGEST_AXIS_TITLE = 24
 
 

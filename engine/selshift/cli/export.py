@@ -1,0 +1,111 @@
+"""`selshift export`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from selshift.analysis.numbering import Reference
+from selshift.analysis.numbering_alignment import find_reference
+from selshift.analysis.storage import open_analysis
+from selshift.cli.console import say, show_notices
+from selshift.data.dataset import Dataset
+from selshift.runtime.errors import SelShiftError
+
+ReferenceOption = Annotated[
+    str | None,
+    typer.Option(
+        "--reference",
+        metavar="NAME|FILE",
+        help="Also number sites by this sequence of the alignment, or by the one in this file.",
+    ),
+]
+FirstResidue = Annotated[
+    int | None,
+    typer.Option(
+        "--first-residue",
+        metavar="N",
+        help="The number of the reference's first residue.",
+        show_default="1",
+    ),
+]
+
+
+def export(
+    saved: Annotated[Path, typer.Argument(metavar="ANALYSIS", help="A .selshift file.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
+    ],
+    format: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The format, whatever FILE's extension.")
+    ] = None,
+    method: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The method to show, if several were run.")
+    ] = None,
+    fdr: Annotated[
+        float | None, typer.Option(metavar="RATE", help="Call hits at this false discovery rate.")
+    ] = None,
+    reference: ReferenceOption = None,
+    first_residue: FirstResidue = None,
+    sites: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N,N", help="A figure's alignment columns.", show_default="the strongest hits"
+        ),
+    ] = None,
+    layout: Annotated[
+        Literal["phylogram", "cladogram", "circular"], typer.Option(help="A figure's tree.")
+    ] = "phylogram",
+    names: Annotated[
+        bool | None, typer.Option(help="Name a figure's tips.", show_default="if they fit")
+    ] = None,
+) -> None:
+    """Turn an analysis into a table, figure or report. FILE's extension says which.
+
+    Tables: .tsv .csv .xlsx, and all_sites.tsv in Pelican's layout
+    Figure: .pdf .svg .png
+    Report: .html; methods paragraph: .txt; settings: .json
+    PyMOL: .pml; ChimeraX: .cxc .defattr; Jalview: .jva
+    Painted tree: .nhx; for codeml .trees; for HyPhy .hyphy.nwk
+    Alignment: .fasta .phy
+    """
+    from selshift.report import export as exports
+
+    found = exports.format_of(output, format)
+    analysis = open_analysis(saved)
+    numbering = chosen_reference(analysis.dataset, reference, first_residue) or analysis.reference
+    if found.name != "selshift" and output.exists() and output.samefile(saved):
+        raise SelShiftError(f"{output} is the analysis itself. Choose another name for the export.")
+    notices = exports.export(
+        replace(analysis, reference=numbering, fdr=analysis.fdr if fdr is None else fdr),
+        output,
+        format=found.name,
+        method=method,
+        sites=None if sites is None else _numbers(sites),
+        layout=layout,
+        names=names,
+        analysis_file=saved.name,
+    )
+    show_notices(notices)
+    say(f"Wrote {output}")
+
+
+def chosen_reference(
+    dataset: Dataset, reference: str | None, first: int | None
+) -> Reference | None:
+    """The numbering that `--reference` and `--first-residue` ask for."""
+    if reference is not None:
+        return find_reference(dataset, reference, 1 if first is None else first)
+    if first is not None:
+        raise SelShiftError("--first-residue needs --reference, the sequence that it numbers.")
+    return None
+
+
+def _numbers(text: str) -> list[int]:
+    try:
+        return [int(word) for word in text.replace(",", " ").split()]
+    except ValueError:
+        raise SelShiftError(
+            f"Give --sites as alignment columns, such as 89,329, and not as '{text}'."
+        ) from None

@@ -1,0 +1,1 @@
+"""Figures, drawn with matplotlib. Importing any module here loads it."""

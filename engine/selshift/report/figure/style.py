@@ -1,0 +1,138 @@
+"""What all figures share: fonts, a canvas measured in points, and saving with live text."""
+
+import io
+import threading
+import warnings
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.textpath import text_to_path
+
+from selshift.data.notice import Notice
+from selshift.version import __version__
+
+INK, FAINT, RULE = "#1c2127", "#5f6b7a", "#d3d8de"
+TEXT_SIZE = 7.0
+
+_PNG_DPI = 300
+_MOST_PIXELS = 60e6
+_LONGEST_SIDE_PIXELS = 60_000
+_SANS = ("Arial", "Helvetica", "Liberation Sans")
+_OTHER_SCRIPTS = ("Noto Sans CJK SC", "Microsoft YaHei", "Hiragino Sans GB", "Arial Unicode MS")
+_METADATA: dict[str, dict[str, str | None]] = {
+    "svg": {"Creator": None, "Date": None, "Format": None, "Type": None},
+    "pdf": {"Creator": f"SelShift {__version__}", "CreationDate": None},
+    "png": {"Software": f"SelShift {__version__}"},
+}
+_LOCK = threading.Lock()  # matplotlib's settings are process-wide.
+
+
+@cache
+def _settings() -> dict[Any, Any]:
+    installed = set(font_manager.get_font_names())
+    defaults = {k: v for k, v in matplotlib.rcParamsDefault.items() if k != "backend"}
+    return defaults | {
+        "font.family": [
+            "sans-serif",
+            "DejaVu Sans",
+            *sorted(installed.intersection(_OTHER_SCRIPTS)),
+        ],
+        "font.sans-serif": [*_SANS, "DejaVu Sans"],
+        "font.size": TEXT_SIZE,
+        "text.parse_math": False,
+        "text.color": INK,
+        "text.hinting": "none",
+        "axes.edgecolor": FAINT,
+        "axes.labelcolor": INK,
+        "axes.linewidth": 0.5,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "svg.fonttype": "none",
+        "svg.hashsalt": "selshift",
+        "pdf.fonttype": 42,
+        **{
+            f"{axis}tick.{key}": value
+            for axis in "xy"
+            for key, value in {
+                "color": FAINT,
+                "major.width": 0.5,
+                "major.size": 2,
+                "major.pad": 2,
+            }.items()
+        },
+    }
+
+
+def rendered(draw: Callable[[], Figure], kind: str, notices: list[Notice]) -> bytes:
+    """Draw a figure in our style, whatever the user's matplotlibrc says, as svg, pdf or png."""
+    content = io.BytesIO()
+    with _LOCK, matplotlib.rc_context(_settings()), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph .* missing")
+        figure = draw()
+        inches = figure.get_size_inches()
+        dpi = min(
+            _PNG_DPI, np.sqrt(_MOST_PIXELS / inches.prod()), _LONGEST_SIDE_PIXELS / inches.max()
+        )
+        figure.savefig(content, format=kind, dpi=dpi, metadata=_METADATA[kind])
+    if kind != "svg" and any("Glyph" in str(warning.message) for warning in caught):
+        text = "No installed font has some letters of the names. An SVG figure keeps them."
+        notices.append(Notice("method", text, warning=True))
+    return content.getvalue()
+
+
+def text_width(text: str, size: float = TEXT_SIZE, style: Any = "normal") -> float:
+    font = font_manager.FontProperties(size=size, style=style)
+    return text_to_path.get_text_width_height_descent(text, font, False)[0]
+
+
+class Canvas:
+    """A page in points, with y downwards. Its height is settled last, by `finish`."""
+
+    def __init__(self, width: float) -> None:
+        self.width, self.figure = width, Figure()
+        self.axes = self.figure.add_axes((0, 0, 1, 1), frameon=False)
+        self.axes.set_axis_off()
+
+    def text(self, x: float, y: float, text: str, size: float = TEXT_SIZE, **style: Any) -> None:
+        """Write with the middle of the capitals at y, so that any two labels share a baseline."""
+        turn = np.radians(style.get("rotation", 0))
+        x, y = x + 0.36 * size * np.sin(turn), y + 0.36 * size * np.cos(turn)
+        self.axes.text(x, y, text, size=size, va="baseline", rotation_mode="anchor", **style)
+
+    def lines(self, lines: Any, colours: Any, width: float, **style: Any) -> None:
+        collection = LineCollection(lines, colors=colours, linewidths=width, **style)
+        self.axes.add_collection(collection, autolim=False)
+
+    def shapes(self, corners: Any, colours: Any, edge: float = 0) -> None:
+        collection = PolyCollection(corners, facecolors=colours, edgecolors="face", linewidths=edge)
+        self.axes.add_collection(collection, autolim=False)
+
+    def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
+        self.shapes([[(x, y), (x + width, y), (x + width, y + height), (x, y + height)]], [colour])
+
+    def plot(self, x: float, y: float, width: float, height: float) -> Axes:
+        return self.axes.inset_axes((x, y, width, height), transform=self.axes.transData)
+
+    def legend(self, x: float, y: float, width: float, entries: Sequence[tuple[str, str]]) -> float:
+        """Swatches and their labels, wrapped to `width`. Returns the y below them."""
+        offset = 0.0
+        for label, colour in entries:
+            needed = 9 + text_width(label)
+            if offset and offset + needed > width:
+                offset, y = 0, y + 10
+            self.box(x + offset, y + 2, 6, 6, colour)
+            self.text(x + offset + 9, y + 5, label)
+            offset += needed + 9
+        return y + 10
+
+    def finish(self, height: float) -> Figure:
+        self.axes.set(xlim=(0, self.width), ylim=(height, 0))
+        self.figure.set_size_inches(self.width / 72, height / 72)
+        return self.figure

@@ -1,0 +1,157 @@
+"""The painted tree with alignment columns beside or around it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from selshift.analysis.evidence.history import History
+from selshift.analysis.numbering import tip_counts
+from selshift.data.dataset import Dataset
+from selshift.data.genetic_code import AMINO_ACIDS
+from selshift.data.notice import counted
+from selshift.data.painting import BACKGROUND
+from selshift.report.figure.style import FAINT, INK, RULE, TEXT_SIZE, Canvas, text_width
+from selshift.report.layout import TreeLayout
+from selshift.report.residues import residue_fill
+from selshift.report.text import is_species, one_line
+
+USUAL_FILL = "#eceef1"
+SMALLEST_TEXT = 5.0
+_LONGEST_NAME = 44
+_MOST_LABELLED_CHANGES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class TreeFrame:
+    """A layout on a page. Distances are points from the root's edge, or from the centre.
+
+    Attributes:
+        reach: The distance of the deepest tip.
+        pitch: The height of a row; in a circle, at the tips.
+    """
+
+    canvas: Canvas
+    dataset: Dataset
+    layout: TreeLayout
+    origin: tuple[float, float]
+    reach: float
+    pitch: float
+
+    @property
+    def is_circle(self) -> bool:
+        return self.layout.style == "circular"
+
+    @property
+    def text_size(self) -> float:
+        return text_size(self.pitch)
+
+    def on_page(self, points: np.ndarray) -> np.ndarray:
+        return points * (self.reach, self.reach if self.is_circle else self.pitch) + self.origin
+
+    def at(self, distance: np.ndarray | float, rows: np.ndarray) -> np.ndarray:
+        return self.on_page(self.layout.place(distance / self.reach, rows))
+
+    def colours(self, nodes: np.ndarray) -> np.ndarray:
+        painting = self.dataset.painting  # The last colour is that of unknown tips, at −1.
+        return np.array([*(c.colour for c in painting.conditions), RULE])[painting.branches[nodes]]
+
+    def draw_branches(self) -> None:
+        lines, branches = self.layout.strokes
+        order = np.argsort(self.dataset.painting.branches[branches], kind="stable")
+        width = float(np.clip(self.pitch * 0.4, 0.25, 0.9))
+        lines, colours = self.on_page(lines[order]), self.colours(branches[order])
+        self.canvas.lines(lines, colours, width, capstyle="projecting")
+        colours = self.colours(self.layout.collapsed)
+        self.canvas.shapes(self.on_page(self.layout.wedges), colours, width)
+
+    def draw_leaders(self, distance: float) -> None:
+        """Hairlines that lead the eye from each tip to its row."""
+        rows, starts = np.arange(self.layout.num_rows), self.layout.reaches * self.reach + 1.5
+        ends = self.at(np.maximum(starts, distance), rows)
+        self.canvas.lines(np.stack([self.at(starts, rows), ends], axis=1), RULE, 0.25)
+
+    def draw_names(self, distance: float) -> None:
+        layout, rows = self.layout, np.arange(self.layout.num_rows)
+        turns = -np.degrees(layout.angles(rows)) if self.is_circle else np.zeros(len(rows))
+        places = self.at(distance, rows)
+        for (name, style), (x, y), turn in zip(leaf_labels(layout), places, turns, strict=True):
+            upside_down = bool(np.cos(np.radians(turn)) < 0)
+            self.canvas.text(
+                x, y, name, self.text_size, style=style, rotation=turn + 180 * upside_down,
+                ha="right" if upside_down else "left",
+            )  # fmt: skip
+
+    def draw_band(self, distance: float, width: float, colours: Sequence[str] | np.ndarray) -> None:
+        """A cell for each row. Neighbours of one colour are one shape, which leaves no seams."""
+        colours = np.asarray(colours)
+        starts = np.flatnonzero(np.r_[True, colours[1:] != colours[:-1]])
+        shapes = []
+        for start, stop in zip(starts, [*starts[1:], len(colours)], strict=True):
+            steps = 2 + self.is_circle * int(180 * (stop - start) / len(colours))
+            rows = np.linspace(start - 0.5, stop - 0.5, steps)
+            shapes.append(np.r_[self.at(distance, rows), self.at(distance + width, rows[::-1])])
+        self.canvas.shapes(shapes, colours[starts])
+
+    def draw_column(self, distance: float, width: float, site: int, lettered: bool) -> set[str]:
+        """Residues that differ from the background's commonest are coloured; returns those."""
+        letters = self._letters(site)
+        counts = tip_counts(self.dataset, slice(site - 1, site))[0, BACKGROUND]
+        usual = AMINO_ACIDS[counts.argmax()] if counts.any() else ""
+        fills = {a: residue_fill(a) for a in AMINO_ACIDS} | {usual: USUAL_FILL}
+        self.draw_band(distance, width, [fills.get(letter, "#ffffff") for letter in letters])
+        if lettered:
+            places = self.at(distance + width / 2, np.arange(len(letters)))
+            for letter, (x, y) in zip(letters, places, strict=True):
+                colour = FAINT if letter == usual or letter not in fills else INK
+                self.canvas.text(x, y, letter, self.text_size, ha="center", color=colour)
+        return set(letters) - {usual}
+
+    def _letters(self, site: int) -> list[str]:
+        """Each row's residue; for a collapsed clade, its commonest."""
+        alignment, tree = self.dataset.alignment, self.dataset.tree
+        codes = alignment.alphabet.letters[alignment.tokens[:, site - 1]]
+        shown = codes[tree.tips_before[self.layout.leaves]]
+        for node in self.layout.collapsed:
+            shown[int(self.layout.rows[node])] = np.bincount(codes[tree.rows(node)]).argmax()
+        return list(shown.tobytes().decode())
+
+    def draw_substitutions(self, history: History) -> None:
+        branches = np.intersect1d(history.substitutions, self.layout.visible)
+        places = self.on_page(self.layout.midpoints[branches])
+        self.canvas.axes.scatter(
+            places[:, 0], places[:, 1], s=9, c=INK, edgecolors="white", linewidths=0.4, zorder=3
+        )
+        if len(branches) <= _MOST_LABELLED_CHANGES:
+            for branch, (x, y) in zip(branches, places, strict=True):
+                self.canvas.text(x - 1, y - 4, history.change(branch), 6, ha="right")
+
+    def draw_scale_bar(self, x: float, y: float) -> None:
+        if bar := self.layout.scale_bar():
+            end = x + bar.width * self.reach
+            ticks = [[(place, y - 1.5), (place, y + 1.5)] for place in (x, end)]
+            self.canvas.lines([[(x, y), (end, y)], *ticks], INK, 0.6)
+            self.canvas.text(end + 3, y, f"{bar.length:g}")
+
+
+def text_size(pitch: float) -> float:
+    return min(TEXT_SIZE, pitch * 0.9)
+
+
+def leaf_labels(layout: TreeLayout) -> list[tuple[str, str]]:
+    """Each row's name and its font style."""
+    tree, labels = layout.tree, []
+    for leaf in layout.leaves.tolist():
+        name = tree.tip_names[tree.tips_before[leaf]]
+        if not tree.is_tip[leaf]:
+            others = counted(tree.clade_sizes[leaf] - 1, "other")
+            labels.append((f"{one_line(name, _LONGEST_NAME // 2)} and {others}", "normal"))
+        elif is_species(name):
+            labels.append((one_line(name.replace("_", " "), _LONGEST_NAME), "italic"))
+        else:
+            labels.append((one_line(name, _LONGEST_NAME), "normal"))
+    return labels
+
+
+def names_width(layout: TreeLayout, size: float) -> float:
+    return max(text_width(name, size, style) for name, style in leaf_labels(layout))

@@ -1,0 +1,145 @@
+"""A methods paragraph for a paper, its references, and the commands that repeat the analysis."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from selshift.analysis.analysis import Analysis
+from selshift.analysis.inputs.ancestors import by_parsimony
+from selshift.data.dataset import Dataset
+from selshift.data.notice import counted, listed
+from selshift.data.painting import BACKGROUND, UNKNOWN
+from selshift.detectors.interface import DEFAULT_FDR, OptionValue, hits_by_q
+from selshift.detectors.registry import DETECTORS
+from selshift.report.choices import consistent
+from selshift.report.text import one_line
+from selshift.report.tracks import leading_method
+
+_BENJAMINI_HOCHBERG = (
+    "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
+    "powerful approach to multiple testing. J R Stat Soc B 57(1):289–300."
+)
+
+
+@dataclass(frozen=True)
+class MethodsText:
+    """`str` gives the whole as plain text. The paragraph cites references by number, from 1."""
+
+    paragraph: str
+    references: tuple[str, ...]
+    commands: tuple[str, ...]
+
+    def __str__(self) -> str:
+        references = [f"[{number}] {text}" for number, text in enumerate(self.references, 1)]
+        commands = ["To repeat the analysis:", "", *(f"    {line}" for line in self.commands)]
+        return "\n\n".join([self.paragraph, "\n".join(references), "\n".join(commands)]) + "\n"
+
+
+def methods_text(analysis: Analysis, analysis_file: str = "analysis.selshift") -> MethodsText:
+    """Describe the runs, with the tree and painting on which they ran."""
+    analysis, _ = consistent(analysis, None)
+    method = leading_method(analysis)
+    references: list[str] = []
+    sentences = [*_data(analysis.dataset), *_painting(analysis.dataset)]
+    for name in analysis.runs:
+        sentences += _method(analysis, name, references)
+    if analysis.reference:
+        sentences.append(f"Positions are numbered as in {analysis.reference.name}.")
+    commands = tuple(map(shlex.join, _commands(analysis, method, one_line(analysis_file))))
+    return MethodsText(one_line(" ".join(sentences)), tuple(references), commands)
+
+
+def _data(dataset: Dataset) -> Iterator[str]:
+    alignment, code = dataset.alignment, dataset.alignment.code
+    unknown = int((dataset.tip_conditions == UNKNOWN).sum())
+    kind = "coding sequence" if alignment.is_codon else "protein sequence"
+    sites = counted(alignment.num_sites, "codon" if alignment.is_codon else "site")
+    if alignment.is_codon:
+        sites += f"; {code.name.lower()} genetic code, NCBI table {code.number}"
+    simulated = "simulated " * (dataset.true_shifts is not None)
+    yield (
+        f"We analysed {counted(alignment.num_sequences - unknown, simulated + kind)} ({sites})"
+        + f", leaving out {unknown:,} more whose condition was unknown" * (unknown > 0)
+        + "."
+    )
+    refits = [notice.text for notice in dataset.notices if notice.topic == "refitted"]
+    yield refits[-1] if refits else "The tree was used with the branch lengths supplied."
+
+
+def _painting(dataset: Dataset) -> Iterator[str]:
+    known = dataset.without_unknown_tips()
+    tree, painting = known.tree, known.painting
+    branches, origins = painting.branches[1:], painting.branches[painting.origins(tree)]
+    foregrounds = [
+        f"{np.count_nonzero(branches == index):,} to {condition.name} "
+        f"({counted(int((origins == index).sum()), 'independent origin')})"
+        for index, condition in enumerate(painting.conditions)
+        if index > BACKGROUND and (branches == index).any()
+    ]
+    if not foregrounds:
+        return
+    rest = np.count_nonzero(branches == BACKGROUND)
+    background = [f"{rest:,} to {painting.conditions[BACKGROUND].name}"] if rest else []
+    parts = listed(foregrounds + background, most=painting.num_conditions)
+    yield f"Of the tree's {len(branches):,} branches, we assigned {parts}."
+    parsimonious = by_parsimony(tree, known.tip_conditions, painting.num_conditions).states
+    if not painting.branches[~tree.is_tip].any():
+        yield "Only terminal branches were in the foreground."
+    elif np.array_equal(parsimonious, painting.branches):
+        yield "The conditions of internal branches are a most parsimonious history of the trait."
+
+
+def _method(analysis: Analysis, name: str, references: list[str]) -> Iterator[str]:
+    def cite(reference: str) -> str:
+        if reference not in references:
+            references.append(reference)
+        return f"[{references.index(reference) + 1}]"
+
+    detector, run = DETECTORS[name], analysis.runs[name]
+    result, tested = run.result, int((run.result.untested == "").sum())
+    settings = [
+        f"{o.title.lower()}: {_word(result.options.get(o.name, o.default))}"
+        for o in detector.options
+    ]
+    settings.append(f"seed {run.seed}")
+    software = f"the method of SelShift {run.version}"
+    if detector.reimplemented:
+        software = f"as reimplemented in SelShift {run.version} and not the original program"
+    yield (
+        f"We tested {counted(tested, 'site')} with {detector.title} {cite(detector.citation)}, "
+        f"{software} ({'; '.join(settings)})."
+    )
+    hits = counted(len(analysis.hits(name)), "site")
+    if detector.hits is not hits_by_q:
+        yield f"It called {hits}, at a level of {analysis.fdr:g}."
+        return
+    if "p_calibrated" in result.columns:
+        yield "Its p-values were calibrated on sites simulated without a shift on the same tree."
+    yield (
+        f"With the false discovery rate over the tested sites controlled at {analysis.fdr:g} "
+        f"{cite(_BENJAMINI_HOCHBERG)}, it called {hits}."
+    )
+
+
+def _word(value: OptionValue) -> str:
+    return ("yes" if value else "no") if isinstance(value, bool) else one_line(str(value))
+
+
+def _commands(analysis: Analysis, method: str, file: str) -> Iterator[list[str]]:
+    """They start from the saved analysis, since edits in the window are in no input file."""
+    file = "./" * file.startswith("-") + file
+    inputs = ["analysed-alignment.fasta", "analysed-tree.nhx"]
+    for name in inputs:
+        yield ["selshift", "export", file, "--method", method, "-o", name]
+    code, seeds = analysis.dataset.alignment.code.number, {r.seed for r in analysis.runs.values()}
+    for seed in sorted(seeds):
+        command = ["selshift", "detect", *inputs, *["--code", str(code)] * (code != 1)]
+        for name, run in analysis.runs.items():
+            if run.seed == seed:
+                command += ["--method", name]
+                for option, value in run.result.options.items():
+                    command += ["--option", f"{name}.{option}={_word(value)}"]
+        command += ["--fdr", repr(analysis.fdr)] * (analysis.fdr != DEFAULT_FDR)
+        yield [*command, "--seed", str(seed), "-o", "repeated" + f"-{seed}" * (len(seeds) > 1)]
