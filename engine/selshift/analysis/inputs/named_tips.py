@@ -23,16 +23,22 @@ def rooted(painted: PaintedTree, outgroup: Group) -> PaintedTree:
     """Root halfway along the branch between the outgroup and the rest, unless it is there."""
     tree = painted.tree
     tips = find_tips(tree, outgroup)
-    inside = tree.sum_below(np.isin(np.arange(tree.num_nodes), tips).astype(np.int64))
-    is_outgroup = (inside == len(tips)) & (tree.clade_sizes == len(tips))
-    is_rest = (inside == 0) & (tree.clade_sizes == tree.num_tips - len(tips))
+    if branch := outgroup_branch(tree, tips):
+        painted = painted.edited(reroot(tree, branch))
     names = listed(tree.labels[tip] for tip in tips.tolist())
+    return painted.with_notices(Notice("read", f"Rooted the tree on {names}."))
+
+
+def outgroup_branch(tree: Tree, tips: Sequence[int] | np.ndarray) -> int:
+    """The branch that parts these tip nodes from the rest, or 0 if the root does."""
+    inside = tree.sum_below(np.isin(np.arange(tree.num_nodes), tips).astype(np.int64))
+    is_outgroup = (inside == inside[0]) & (tree.clade_sizes == inside[0])
+    is_rest = (inside == 0) & (tree.clade_sizes == tree.num_tips - inside[0])
     branches = np.flatnonzero((is_outgroup | is_rest)[1:]) + 1
     if not len(branches):
+        names = listed(tree.labels[tip] for tip in tips)
         raise SelShiftError(f"No branch of the tree parts the outgroup, {names}, from the rest.")
-    if len(branches) == 1:
-        painted = painted.edited(reroot(tree, int(branches[0])))
-    return painted.with_notices(Notice("read", f"Rooted the tree on {names}."))
+    return int(branches[0]) if len(branches) == 1 else 0
 
 
 def painted_by_names(
