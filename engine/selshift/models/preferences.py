@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib.resources import files
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,20 @@ from selshift.runtime.errors import SelShiftError
 # A preference of zero would be a fitness of −∞, which a shift could leave a lineage in.
 SMALLEST_PREFERENCE = 1e-6
 MAX_PROFILES = 50_000
+
+
+class ProfileMixture(NamedTuple):
+    weights: np.ndarray
+    profiles: np.ndarray
+
+
+@cache
+def cat_profiles(name: str) -> ProfileMixture:
+    """`C10` or `C60`, of Le, Gascuel and Lartillot (2008)."""
+    text = (files("selshift_resources") / "models" / f"{name.lower()}.tsv").read_text("ascii")
+    table = np.loadtxt(text.splitlines(), skiprows=1)
+    profiles = table[:, 1:] / table[:, 1:].sum(axis=1, keepdims=True)
+    return ProfileMixture(frozen(table[:, 0]), frozen(profiles))
 
 
 @cache
