@@ -1,6 +1,7 @@
 """The likelihood of a whole gene under a mixture, its gradient, and ancestral states."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -18,8 +19,10 @@ from selshift.runtime.lanes import LANES, aligned_zeros
 Result = TypeVar("Result")
 
 _MOST_PATTERNS = 256
-_FEWEST_PATTERNS = 16
-_WORKSPACE_BYTES = 80e6  # For each of a thread's three large arrays, if no rows were shared.
+_FEWEST_PATTERNS = 8
+# For each of the three large work arrays.
+_WORKSPACE_BYTES = 100e6
+_ALL_THREADS_BYTES = 400e6
 
 
 class Gradient(NamedTuple):
@@ -51,7 +54,8 @@ class _Spectra:
         self.bases[:] = factors.reshape(count, 4, padded, -1, LANES).swapaxes(2, 3)
         self.tip_coordinates = members @ self.left.mT
         self.times = lengths * mixture.speeds
-        self.decays = np.expm1(self.eigenvalues[:, None] * self.times[:, None])
+        self.decays = self.eigenvalues[:, None] * self.times[:, None]
+        np.expm1(self.decays, out=self.decays)
 
     def inverse_gaps(self) -> np.ndarray:
         """1 / (λᵢ − λⱼ), or 0 where the two are as good as equal."""
@@ -67,7 +71,7 @@ class _Workspace:
         rows += 4  # Products run over by a few rows.
         self.messages, self.coordinates, self.adjoints = aligned_zeros((3, rows * padded))
         self.rescalings = np.zeros(rows, np.int32)
-        self.scratch = aligned_zeros((2, (_MOST_PATTERNS + 4) * padded))
+        self.scratch = aligned_zeros((2, (max(_MOST_PATTERNS, padded) + 4) * padded))
 
 
 class GeneLikelihood:
@@ -81,18 +85,18 @@ class GeneLikelihood:
     def __init__(
         self, tree: Tree, patterns: Patterns, assignment: np.ndarray, job: Job, share: bool = True
     ) -> None:
-        self.tree, self.patterns, self.forks = tree, patterns, Forks.of(tree)
-        self._job = replace(job, on_progress=None)
-        self._num_classes, size = len(assignment), patterns.num_states
+        self.tree, self.forks = tree, Forks.of(tree)
+        self._num_classes, self._share = len(assignment), share
         self._steps = plan_steps(
             self.forks, np.broadcast_to(assignment, (len(assignment), tree.num_nodes))
         )
-        self._padded = -(-size // LANES) * LANES
-        self._members = np.zeros((len(patterns.sets) + 1, self._padded))
-        self._members[:-1, :size] = set_members(patterns.sets, size)
-        self._members[-1, :size] = 1
-        self._blocks = self._divide(share)
-        self._idle: list[_Workspace] = []
+        self._take(patterns, job)
+
+    def with_patterns(self, patterns: Patterns, job: Job) -> "GeneLikelihood":
+        """Other sites of the same sequences, without planning the tree again."""
+        other = copy(self)
+        other._take(patterns, job)
+        return other
 
     def class_log_likelihoods(self, mixture: Mixture, lengths: np.ndarray) -> np.ndarray:
         """As (class, pattern)."""
@@ -142,22 +146,38 @@ class GeneLikelihood:
         self._each_block(compute)
         return states
 
-    def _divide(self, share: bool) -> list[Block]:
+    def _take(self, patterns: Patterns, job: Job) -> None:
+        self.patterns, self._job, size = patterns, job, patterns.num_states
+        self._padded = -(-size // LANES) * LANES
+        self._members = np.zeros((len(patterns.sets) + 1, self._padded))
+        self._members[:-1, :size] = set_members(patterns.sets, size)
+        self._members[-1, :size] = 1
+        self._blocks = self._divide()
+        self._idle: list[_Workspace] = []
+        self._most_rows = max(block.offsets[-1] for block in self._blocks)
+        affordable = int(_ALL_THREADS_BYTES / (8 * self._padded * self._most_rows))
+        self._job = replace(job, on_progress=None, threads=max(1, min(job.threads, affordable)))
+
+    def _divide(self) -> list[Block]:
         """Blocks that depend only on the data, so that threads do not change the rounding."""
-        cells, forks = self.patterns.cells, self.forks.children
-        affordable = _WORKSPACE_BYTES / (8 * self._padded * len(self._steps))
-        most = int(np.clip(affordable, _FEWEST_PATTERNS, _MOST_PATTERNS))
-        edges = np.linspace(0, len(cells), -(-len(cells) // most) + 1).round().astype(int).tolist()
+        cells, forks, missing = self.patterns.cells, self.forks.children, len(self._members) - 1
+        most = min(_MOST_PATTERNS, len(cells))
         row_of = np.empty((len(forks), most), np.uint16)
         seen = np.full((max(most, len(self._members)), most), NONE, np.int32)
         sources = np.empty((len(forks) * most, 2), np.uint16)
-        blocks = []
-        for run in map(slice, edges, edges[1:]):
+        blocks, waiting = [], _split(slice(0, len(cells)), len(cells) / most)
+        while waiting:
             self._job.check()
-            starts, missing = np.empty(len(forks) + 1, np.int64), len(self._members) - 1
-            gene_kernels.find_rows(forks, cells[run], missing, share, row_of, seen, sources, starts)
+            run, starts = waiting.pop(), np.empty(len(forks) + 1, np.int64)
+            gene_kernels.find_rows(
+                forks, cells[run], missing, self._share, row_of, seen, sources, starts
+            )
             offsets = np.r_[0, np.cumsum(np.diff(starts)[self._steps[:, 0]])]
-            blocks.append(Block(run, sources[: starts[-1]].copy(), starts, offsets))
+            excess = offsets[-1] * 8 * self._padded / _WORKSPACE_BYTES
+            if excess > 1 and run.stop - run.start >= 2 * _FEWEST_PATTERNS:
+                waiting += _split(run, min(excess, (run.stop - run.start) // _FEWEST_PATTERNS))
+            else:
+                blocks.append(Block(run, sources[: starts[-1]].copy(), starts, offsets))
         return blocks
 
     def _each_block(self, compute: Callable[[Block, _Workspace], Result]) -> list[Result]:
@@ -165,7 +185,7 @@ class GeneLikelihood:
             try:
                 work = self._idle.pop()
             except IndexError:
-                work = _Workspace(max(b.offsets[-1] for b in self._blocks), self._padded)
+                work = _Workspace(self._most_rows, self._padded)
             result = compute(block, work)
             self._idle.append(work)
             return result
@@ -220,6 +240,12 @@ class GeneLikelihood:
         )  # fmt: skip
         roots = (pulls[:, None] @ partials)[:, 0]
         return lnl @ counts, times, matrices, shares @ counts / mixture.weights, roots
+
+
+def _split(run: slice, parts: float) -> list[slice]:
+    """At least that many nearly equal runs, with the first one last."""
+    edges = np.linspace(run.start, run.stop, int(np.ceil(parts)) + 1).round().astype(int).tolist()
+    return list(map(slice, edges, edges[1:]))[::-1]
 
 
 def mix(by_class: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

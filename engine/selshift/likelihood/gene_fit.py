@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selshift.data.tree import Tree
-from selshift.likelihood.ascent import maximise
+from selshift.likelihood.ascent import Summit, maximise
 from selshift.likelihood.gene import GeneLikelihood
 from selshift.likelihood.parsimony import changes_and_sites
 from selshift.likelihood.patterns import Patterns
@@ -17,6 +17,7 @@ SHORTEST, LONGEST = 1e-9, 50.0
 
 _REMEASURE = 1.5  # How far a parameter's logarithm moves before its curvature is measured again.
 _RIDGE = 0.05
+_MOST_REVIVALS = 5
 
 
 class Fit(NamedTuple):
@@ -53,13 +54,21 @@ class GeneFitter:
         surface = _Surface(self.likelihood, model, self._sites, lengths if proportional else None)
         with single_blas_thread():
             summit = maximise(surface, surface.point(values, lengths), tolerance, job.report)
+            for _ in range(_MOST_REVIVALS):
+                if (revived := surface.revived(summit, tolerance)) is None:
+                    break
+                again = maximise(surface, revived, tolerance, lambda done: job.check())
+                if again.value < summit.value + tolerance:
+                    break
+                summit = again
         return Fit(summit.value, *surface.meaning(summit.point), summit.converged)
 
     def scaled(self, lengths: np.ndarray) -> np.ndarray:
         """Lengths in any unit, brought to about the right one."""
         if not lengths.sum() > 0:
             return self.rough_lengths
-        return lengths * (self.rough_lengths.sum() / lengths.sum())
+        # A branch of no length would make its changes all but impossible.
+        return np.maximum(lengths * (self.rough_lengths.sum() / lengths.sum()), 1e-6)
 
 
 class _Surface:
@@ -84,7 +93,7 @@ class _Surface:
         if proportions is None:
             self._shares, self._sites, longest = None, sites[1:], LONGEST
         else:
-            self._shares = proportions / proportions.sum()
+            self._shares = np.r_[0, proportions[1:]] / proportions[1:].sum()
             self._sites, longest = np.array([sites @ self._shares]), LONGEST * len(sites)
         roots = np.ones(len(self._sites))
         self.low = np.r_[np.log(low + self._offsets), roots * np.sqrt(SHORTEST)]
@@ -128,6 +137,13 @@ class _Surface:
     def reach(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         logs, roots = point[: self._count], point[self._count :]
         return np.r_[logs - 2, roots / 4], np.r_[logs + 2, 2 * roots + 2 / np.sqrt(self._sites)]
+
+    def revived(self, summit: Summit, tolerance: float) -> np.ndarray | None:
+        """A point that frees the branches that would grow, but whose square roots hide it."""
+        logs, roots = np.split(summit.point, [self._count])
+        slopes = summit.gradient[self._count :] / (2 * roots)
+        stuck = (roots**2 * self._sites < 0.5) & (slopes > np.sqrt(2 * tolerance * self._sites))
+        return np.r_[logs, np.where(stuck, self._sites**-0.5, roots)] if stuck.any() else None
 
     def _measure(self, point: np.ndarray) -> np.ndarray:
         """The parameters' information, as the spread of the sites' own slopes."""
