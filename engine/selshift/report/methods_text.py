@@ -1,21 +1,21 @@
 """A methods paragraph for a paper, its references, and the commands that repeat the analysis."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from selshift.analysis.analysis import Analysis
+from selshift.analysis.analysis import Analysis, Run
 from selshift.analysis.inputs.ancestors import by_parsimony
 from selshift.data.dataset import Dataset
 from selshift.data.notice import counted, listed
 from selshift.data.painting import BACKGROUND, UNKNOWN
-from selshift.detectors.interface import DEFAULT_FDR, OptionValue, hits_by_q
+from selshift.detectors.interface import DEFAULT_FDR, Detector, OptionValue, hits_by_q
 from selshift.detectors.registry import DETECTORS
 from selshift.report.choices import consistent
 from selshift.report.text import one_line
-from selshift.report.tracks import leading_method
+from selshift.report.tracks import hit_rule, leading_method
 
 _BENJAMINI_HOCHBERG = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
@@ -43,8 +43,7 @@ def methods_text(analysis: Analysis, analysis_file: str = "analysis.selshift") -
     method = leading_method(analysis)
     references: list[str] = []
     sentences = [*_data(analysis.dataset), *_painting(analysis.dataset)]
-    for name in analysis.runs:
-        sentences += _method(analysis, name, references)
+    sentences += _methods(analysis, references)
     if analysis.reference:
         sentences.append(f"Positions are numbered as in {analysis.reference.name}.")
     commands = tuple(map(shlex.join, _commands(analysis, method, one_line(analysis_file))))
@@ -82,7 +81,7 @@ def _painting(dataset: Dataset) -> Iterator[str]:
         return
     rest = np.count_nonzero(branches == BACKGROUND)
     background = [f"{rest:,} to {painting.conditions[BACKGROUND].name}"] if rest else []
-    parts = listed(foregrounds + background, most=painting.num_conditions)
+    parts = _all(foregrounds + background)
     yield f"Of the tree's {len(branches):,} branches, we assigned {parts}."
     parsimonious = by_parsimony(tree, known.tip_conditions, painting.num_conditions).states
     if not painting.branches[~tree.is_tip].any():
@@ -91,36 +90,53 @@ def _painting(dataset: Dataset) -> Iterator[str]:
         yield "The conditions of internal branches are a most parsimonious history of the trait."
 
 
-def _method(analysis: Analysis, name: str, references: list[str]) -> Iterator[str]:
+def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
     def cite(reference: str) -> str:
         if reference not in references:
             references.append(reference)
         return f"[{references.index(reference) + 1}]"
 
-    detector, run = DETECTORS[name], analysis.runs[name]
-    result, tested = run.result, int((run.result.untested == "").sum())
-    settings = [
-        f"{o.title.lower()}: {_word(result.options.get(o.name, o.default))}"
-        for o in detector.options
-    ]
-    settings.append(f"seed {run.seed}")
-    software = f"the method of SelShift {run.version}"
-    if detector.reimplemented:
-        software = f"as reimplemented in SelShift {run.version} and not the original program"
-    yield (
-        f"We tested {counted(tested, 'site')} with {detector.title} {cite(detector.citation)}, "
-        f"{software} ({'; '.join(settings)})."
-    )
-    hits = counted(len(analysis.hits(name)), "site")
-    if detector.hits is not hits_by_q:
-        yield f"It called {hits}, at a level of {analysis.fdr:g}."
-        return
-    if "p_calibrated" in result.columns:
-        yield "Its p-values were calibrated on sites simulated without a shift on the same tree."
-    yield (
-        f"With the false discovery rate over the tested sites controlled at {analysis.fdr:g} "
-        f"{cite(_BENJAMINI_HOCHBERG)}, it called {hits}."
-    )
+    runs, detectors = analysis.runs, [DETECTORS[name] for name in analysis.runs]
+    for version in dict.fromkeys(run.version for run in runs.values()):
+        used = (
+            f"{found.title} {cite(found.citation)} ({_settings(found, run)})"
+            for found, run in zip(detectors, runs.values(), strict=True)
+            if run.version == version
+        )
+        yield f"Shifts were sought in SelShift {version} with {_all(used)}."
+    if copies := [found.title for found in detectors if found.reimplemented]:
+        what = "are reimplementations of the published methods, not the original programs"
+        if len(copies) == 1:
+            what = "is a reimplementation of the published method, not the original program"
+        yield f"In SelShift, {_all(copies)} {what}."
+    if tuned := [d.title for d in detectors if "p_calibrated" in runs[d.name].result.columns]:
+        yield (
+            f"The p-values of {_all(tuned)} were calibrated on sites simulated without a shift on "
+            "the same tree."
+        )
+    calls = {
+        d: f"{d.title} called {counted(len(analysis.hits(d.name)), 'site')}" for d in detectors
+    }
+    if by_q := [call for found, call in calls.items() if found.hits is hits_by_q]:
+        yield (
+            f"At a false discovery rate of {analysis.fdr:g} over the tested sites "
+            f"{cite(_BENJAMINI_HOCHBERG)}, {_all(by_q)}."
+        )
+    for found, call in calls.items():
+        if found.hits is not hits_by_q:
+            yield f"{call} ({hit_rule(analysis, found.name)})."
+
+
+def _settings(detector: Detector, run: Run) -> str:
+    tested = counted(int((run.result.untested == "").sum()), "site")
+    chosen = run.result.options
+    options = (f"{o.name} = {_word(chosen[o.name])}" for o in detector.options if o.name in chosen)
+    return "; ".join([f"{tested} tested", *options, f"seed {run.seed}"])
+
+
+def _all(items: Iterable[str]) -> str:
+    words = list(items)
+    return listed(words, most=len(words))
 
 
 def _word(value: OptionValue) -> str:

@@ -12,6 +12,7 @@ from selshift.analysis.numbering import change_names, site_positions, tip_counts
 from selshift.data.painting import BACKGROUND
 from selshift.detectors.interface import Column
 from selshift.detectors.registry import DETECTORS
+from selshift.report.tracks import hit_rule
 
 MISSING = "NA"
 
@@ -183,7 +184,7 @@ def _method_columns(analysis: Analysis, method: str) -> Iterator[SiteColumn]:
         stranger = Column(key, key, about, "number" if values.dtype.kind == "f" else "text", True)
         yield column(known.get(key, stranger), values)
     hits = np.where(result.untested == "", detector.hits(result, analysis.fdr), np.nan)
-    about = f"Whether the method calls the site, with the false discovery rate at {analysis.fdr:g}."
+    about = f"Whether the method calls the site ({hit_rule(analysis, method)})."
     yield column(Column("hit", "hit", about), hits, "flag")
     about = "Why the method did not test the site."
     yield column(Column("reason", "not tested", about, "text"), result.untested)

@@ -58,6 +58,11 @@ class Agreement:
     correlation: float
 
 
+def hit_rule(analysis: Analysis, method: str) -> str:
+    """What makes a site one of a method's hits, in a few words."""
+    return f"FDR {analysis.fdr:g}"
+
+
 def score_track(analysis: Analysis, method: str) -> Track:
     found, result = detector(method), analysis[method]
     scores, hits = result.columns["score"], found.hits(result, analysis.fdr)

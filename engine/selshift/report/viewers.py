@@ -11,7 +11,7 @@ import numpy as np
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.numbering import change_names, site_positions, tip_counts
 from selshift.formats.writers import plain_names
-from selshift.report.tracks import HIT_COLOUR, MISS_COLOUR, score_track
+from selshift.report.tracks import HIT_COLOUR, MISS_COLOUR, hit_rule, score_track
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,6 @@ def jalview_annotations(analysis: Analysis) -> str:
             label, colour = ("*", HIT_COLOUR) if hit else ("", MISS_COLOUR)
             cell = f"{score:.6g},{label},{names[site]} (site {site + 1}),[{colour[1:]}]"
             cells += [cell if np.isfinite(score) else ""] * dataset.alignment.alphabet.width
-        about = f"SelShift scores; a star marks a hit at FDR {analysis.fdr:g}"
+        about = f"SelShift scores; a star marks a hit ({hit_rule(analysis, method)})"
         lines.append(f"BAR_GRAPH\t{track.title}\t{about}\t{'|'.join(cells)}")
     return "\n".join([*lines, ""])

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.evidence import site_evidence
@@ -20,27 +21,33 @@ from selshift.report.provenance import versions
 from selshift.report.residues import logo, residue_colour
 from selshift.report.table import format_value, site_table
 from selshift.report.text import one_line
-from selshift.report.tracks import agreements, leading_method, qq_points
+from selshift.report.tracks import agreements, hit_rule, leading_method, qq_points
 from selshift.runtime.job import Job
 
-_MOST_EXAMINED = 20
+_MOST_EXAMINED = 30
 _FEWEST_LISTED = 5
+_ELSEWHERE = ("reference_position", "methods_agreeing", "note")
 
 
 def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job: Job) -> str:
     dataset, method = analysis.dataset, leading_method(analysis, choices.method)
     hits = {name: analysis.hits(name).tolist() for name in analysis.runs}
-    called = list(dict.fromkeys(site for found in (hits[method], *hits.values()) for site in found))
-    strongest = called or ranked(analysis, method)[:_FEWEST_LISTED].tolist()
+    strongest = hits[method][:_MOST_EXAMINED] or ranked(analysis, method)[:_FEWEST_LISTED].tolist()
     shown = shown_sites(analysis, choices)
     evidence = {}
-    for site in dict.fromkeys([*strongest[:_MOST_EXAMINED], *shown]):
+    for site in dict.fromkeys([*strongest, *shown]):
         evidence[site] = site_evidence(analysis, site, method, job=job.inner())
         job.report(0.5 * len(evidence) / (_MOST_EXAMINED + len(shown)))
     figure = rendered(partial(paper_figure, analysis, choices, job), "svg", notices)
     job.report(0.8)
     table = site_table(analysis)
     columns = [c for c in table.brief if c.kind != "text" or (c.values != "").any()]
+    hit_columns = [
+        column
+        for column in columns
+        if (column.method == method and column.kind not in ("text", "flag"))
+        or (not column.method and column.header not in _ELSEWHERE)
+    ]
     context: dict[str, Any] = {
         "analysis": analysis,
         "dataset": dataset,
@@ -48,10 +55,10 @@ def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job
         "detectors": DETECTORS,
         "method": method,
         "hits": hits,
-        "called": called,
+        "rules": {name: hit_rule(analysis, name) for name in analysis.runs},
         "strongest": strongest,
         "evidence": evidence,
-        "figure": _image(figure),
+        "figure": Markup(figure[figure.index(b"<svg") :].decode()),  # matplotlib escaped its text.
         "qq_plots": [
             (points.title, _image(rendered(partial(qq_figure, points), "svg", notices)))
             for name in analysis.runs
@@ -59,7 +66,7 @@ def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job
         ],
         "agreements": agreements(analysis),
         "columns": columns,
-        "hit_columns": [c for c in columns if any(c.text(site - 1) for site in strongest)],
+        "hit_columns": hit_columns,
         "cells": {c.header: [format_value(v, c.kind) for v in c.values.tolist()] for c in columns},
         "methods_text": methods_text(analysis, choices.analysis_file),
         "notices": [
@@ -73,7 +80,7 @@ def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job
 
 
 def _image(svg: bytes) -> str:
-    """As an image, a figure keeps its own styles and identifiers apart from the page's."""
+    """As an image, a plot keeps its identifiers apart from those of the main figure."""
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 

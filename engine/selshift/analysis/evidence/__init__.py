@@ -164,4 +164,4 @@ def _profiles_in_words(profiles: Profiles) -> Iterator[str]:
         )
     else:
         reading = f"{AMINO_ACIDS[favourites[0]]} is favoured throughout."
-    yield f"{reading} Entropy is {bits}."
+    yield f"{reading} The profiles have an entropy of {bits}."

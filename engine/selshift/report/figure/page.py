@@ -29,6 +29,7 @@ _WIDEST_PITCH, _NAMED_PITCH = 12, SMALLEST_TEXT / 0.9
 _USUAL_NAMES, _MOST_NAMES = 200, 2400  # A PDF page ends at 14,400 points.
 _COLUMN, _GAP, _STRIP = 13, 1.5, 4
 _LOGO_HEIGHT = 30
+_LONGEST_CONDITION = 24
 
 
 class _Columns(NamedTuple):
@@ -69,7 +70,10 @@ def paper_figure(analysis: Analysis, choices: Choices, job: Job) -> Figure:
             _draw_headings(canvas, left, below_logos - 3, columns)
         below_logos = _draw_profiles(canvas, left, below_logos, analysis, sites, method)
     frame.draw_scale_bar(_MARGIN + 2, bottom + 10)
-    room = left - _MARGIN - 130 if sites else canvas.width - 2 * _MARGIN
+    names = (
+        one_line(condition.name, _LONGEST_CONDITION) for condition in dataset.painting.conditions
+    )
+    room = left - _MARGIN - (max(map(text_width, names)) + 28 if sites else 0)
     bottom = max(below_logos, _draw_legend(canvas, bottom + 19, room, analysis, coloured, sites))
     if method:
         bottom = draw_tracks(
@@ -87,7 +91,7 @@ def _rectangle(
 ) -> tuple[TreeFrame, float, set[str]]:
     """Draw all but the branches. Returns the frame, its bottom, and the residues in colour."""
     pitch = min(_WIDEST_PITCH, max(_TREE_HEIGHT / layout.num_rows, _NAMED_PITCH * named))
-    names = names_width(layout, text_size(pitch)) + 7 if named else 3
+    names = names_width(analysis.dataset, layout, text_size(pitch)) + 7 if named else 3
     beside = names + _STRIP + 3 + len(columns.sites) * (_COLUMN + _GAP) - _GAP
     canvas = Canvas(max(_PAGE_WIDTH, 2 * _MARGIN + max(_NARROWEST_TREE, 270 - names) + beside))
     top, reach = _MARGIN + _headings_height(columns), canvas.width - 2 * _MARGIN - beside
@@ -109,7 +113,7 @@ def _circle(
 ) -> tuple[TreeFrame, float, set[str]]:
     ring = 7.5
     rings = 3 + _STRIP + 1.5 + ring * len(columns.sites)
-    names = names_width(layout, 6) + 4 if named else 0
+    names = names_width(analysis.dataset, layout, 6) + 4 if named else 0
     arc = float(np.diff(layout.angles(np.arange(2)))[0])
     wanted = max(_SMALLEST_RADIUS + rings, named * _NAMED_PITCH / arc)
     canvas = Canvas(
@@ -160,9 +164,9 @@ def _draw_profiles(
     for condition in analysis.dataset.painting.conditions:
         if not any(condition in found.conditions for found in profiles):
             continue
-        canvas.box(left - 3 - _STRIP, top, _STRIP, _LOGO_HEIGHT, condition.colour)
-        name = one_line(condition.name, 24)
-        canvas.text(left - 6 - _STRIP, top + _LOGO_HEIGHT / 2, name, ha="right")
+        canvas.box(left - 11, top + _LOGO_HEIGHT / 2 - 3, 6, 6, condition.colour)
+        name = one_line(condition.name, _LONGEST_CONDITION)
+        canvas.text(left - 14, top + _LOGO_HEIGHT / 2, name, ha="right")
         top += _LOGO_HEIGHT
         for index, found in enumerate(profiles):
             if condition in found.conditions:
@@ -194,6 +198,8 @@ def _draw_legend(
     top = canvas.legend(_MARGIN + 2, top, width, entries)
     if not sites:
         return top
-    entries = [(f"Commonest in {one_line(painting.conditions[0].name, 24)}", USUAL_FILL)]
+    entries = [
+        (f"Commonest in {one_line(painting.conditions[0].name, _LONGEST_CONDITION)}", USUAL_FILL)
+    ]
     entries += [(" ".join(g.letters), g.fill) for g in RESIDUE_GROUPS if coloured & set(g.letters)]
     return canvas.legend(_MARGIN + 2, top + 4, width, entries)

@@ -8,9 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from selshift.analysis.analysis import Analysis
+from selshift.data.notice import counted
 from selshift.report.figure.style import FAINT, INK, RULE, Canvas, text_width
 from selshift.report.text import one_line
-from selshift.report.tracks import HIT_COLOUR, MISS_COLOUR, QQ, Track, score_track
+from selshift.report.tracks import HIT_COLOUR, MISS_COLOUR, QQ, Track, hit_rule, score_track
 
 _TRACK_HEIGHT, _TRACK_GAP, _AXIS_ROOM = 46, 16, 30
 _LABEL_SIZE = 6
@@ -32,7 +33,7 @@ def draw_tracks(
         track, top = score_track(analysis, name), top + _TRACK_GAP
         hits = int(track.hits.sum())
         canvas.text(left, top - 7, track.title, weight="bold")
-        note = f"{hits:,} {'hit' if hits == 1 else 'hits'} at FDR {analysis.fdr:g}"
+        note = f"{counted(hits, 'hit')} ({hit_rule(analysis, name)})"
         canvas.text(left + width, top - 7, note, ha="right", color=HIT_COLOUR if hits else FAINT)
         axes = canvas.plot(left, top, width, _TRACK_HEIGHT)
         _draw_scores(axes, track)

@@ -10,7 +10,9 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib import font_manager
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.textpath import text_to_path
@@ -21,6 +23,7 @@ from selshift.version import __version__
 INK, FAINT, RULE = "#1c2127", "#5f6b7a", "#d3d8de"
 TEXT_SIZE = 7.0
 
+_HALF_CAPITAL = 0.36
 _PNG_DPI = 300
 _MOST_PIXELS = 60e6
 _LONGEST_SIDE_PIXELS = 60_000
@@ -92,6 +95,25 @@ def text_width(text: str, size: float = TEXT_SIZE, style: Any = "normal") -> flo
     return text_to_path.get_text_width_height_descent(text, font, False)[0]
 
 
+class _Letters(Artist):
+    """One letter at many places. Thousands of matplotlib's own labels would take seconds."""
+
+    def __init__(self, letter: str, starts: np.ndarray, size: float, colour: str) -> None:
+        super().__init__()
+        self._letter, self._starts, self._colour = letter, starts, colour
+        self._font = font_manager.FontProperties(size=size)
+        self.set_zorder(3)
+
+    def draw(self, renderer: RendererBase) -> None:
+        context = renderer.new_gc()
+        context.set_foreground(self._colour)
+        height = renderer.get_canvas_width_height()[1]
+        for x, y in self.get_transform().transform(self._starts).tolist():
+            y = height - y if renderer.flipy() else y
+            renderer.draw_text(context, x, y, self._letter, self._font, 0)
+        context.restore()
+
+
 class Canvas:
     """A page in points, with y downwards. Its height is settled last, by `finish`."""
 
@@ -103,8 +125,13 @@ class Canvas:
     def text(self, x: float, y: float, text: str, size: float = TEXT_SIZE, **style: Any) -> None:
         """Write with the middle of the capitals at y, so that any two labels share a baseline."""
         turn = np.radians(style.get("rotation", 0))
-        x, y = x + 0.36 * size * np.sin(turn), y + 0.36 * size * np.cos(turn)
-        self.axes.text(x, y, text, size=size, va="baseline", rotation_mode="anchor", **style)
+        x, y = x + _HALF_CAPITAL * size * np.sin(turn), y + _HALF_CAPITAL * size * np.cos(turn)
+        style |= {"transform": self.axes.transData, "va": "baseline", "rotation_mode": "anchor"}
+        self.figure.text(x, y, text, size=size, **style)
+
+    def letters(self, centres: np.ndarray, letter: str, size: float, colour: str) -> None:
+        starts = np.add(centres, (-text_width(letter, size) / 2, _HALF_CAPITAL * size))
+        self.axes.add_artist(_Letters(letter, starts, size, colour))
 
     def lines(self, lines: Any, colours: Any, width: float, **style: Any) -> None:
         collection = LineCollection(lines, colors=colours, linewidths=width, **style)

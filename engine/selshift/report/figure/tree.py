@@ -20,6 +20,7 @@ USUAL_FILL = "#eceef1"
 SMALLEST_TEXT = 5.0
 _LONGEST_NAME = 44
 _MOST_LABELLED_CHANGES = 40
+_BACKING = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "pad": 0.3}
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,9 @@ class TreeFrame:
         layout, rows = self.layout, np.arange(self.layout.num_rows)
         turns = -np.degrees(layout.angles(rows)) if self.is_circle else np.zeros(len(rows))
         places = self.at(distance, rows)
-        for (name, style), (x, y), turn in zip(leaf_labels(layout), places, turns, strict=True):
+        for (name, style), (x, y), turn in zip(
+            leaf_labels(self.dataset, layout), places, turns, strict=True
+        ):
             upside_down = bool(np.cos(np.radians(turn)) < 0)
             self.canvas.text(
                 x, y, name, self.text_size, style=style, rotation=turn + 180 * upside_down,
@@ -99,22 +102,28 @@ class TreeFrame:
         counts = tip_counts(self.dataset, slice(site - 1, site))[0, BACKGROUND]
         usual = AMINO_ACIDS[counts.argmax()] if counts.any() else ""
         fills = {a: residue_fill(a) for a in AMINO_ACIDS} | {usual: USUAL_FILL}
-        self.draw_band(distance, width, [fills.get(letter, "#ffffff") for letter in letters])
+        self.draw_band(
+            distance, width, [fills.get(letter.upper(), "#ffffff") for letter in letters]
+        )
         if lettered:
             places = self.at(distance + width / 2, np.arange(len(letters)))
-            for letter, (x, y) in zip(letters, places, strict=True):
-                colour = FAINT if letter == usual or letter not in fills else INK
-                self.canvas.text(x, y, letter, self.text_size, ha="center", color=colour)
-        return set(letters) - {usual}
+            for letter in sorted(set(letters)):
+                colour = INK if letter.upper() in fills.keys() - {usual} else FAINT
+                self.canvas.letters(
+                    places[np.equal(letters, letter)], letter, self.text_size, colour
+                )
+        return set(map(str.upper, letters)) - {usual}
 
     def _letters(self, site: int) -> list[str]:
-        """Each row's residue; for a collapsed clade, its commonest."""
+        """Each row's residue; for a collapsed clade, its commonest, in lower case if it varies."""
         alignment, tree = self.dataset.alignment, self.dataset.tree
         codes = alignment.alphabet.letters[alignment.tokens[:, site - 1]]
-        shown = codes[tree.tips_before[self.layout.leaves]]
+        shown = list(codes[tree.tips_before[self.layout.leaves]].tobytes().decode())
         for node in self.layout.collapsed:
-            shown[int(self.layout.rows[node])] = np.bincount(codes[tree.rows(node)]).argmax()
-        return list(shown.tobytes().decode())
+            counts = np.bincount(codes[tree.rows(node)])
+            letter, varies = chr(counts.argmax()), np.count_nonzero(counts) > 1
+            shown[int(self.layout.rows[node])] = letter.lower() if varies else letter
+        return shown
 
     def draw_substitutions(self, history: History) -> None:
         branches = np.intersect1d(history.substitutions, self.layout.visible)
@@ -124,7 +133,7 @@ class TreeFrame:
         )
         if len(branches) <= _MOST_LABELLED_CHANGES:
             for branch, (x, y) in zip(branches, places, strict=True):
-                self.canvas.text(x - 1, y - 4, history.change(branch), 6, ha="right")
+                self.canvas.text(x, y - 5, history.change(branch), 6, ha="center", bbox=_BACKING)
 
     def draw_scale_bar(self, x: float, y: float) -> None:
         if bar := self.layout.scale_bar():
@@ -138,13 +147,16 @@ def text_size(pitch: float) -> float:
     return min(TEXT_SIZE, pitch * 0.9)
 
 
-def leaf_labels(layout: TreeLayout) -> list[tuple[str, str]]:
+def leaf_labels(dataset: Dataset, layout: TreeLayout) -> list[tuple[str, str]]:
     """Each row's name and its font style."""
     tree, labels = layout.tree, []
     for leaf in layout.leaves.tolist():
         name = tree.tip_names[tree.tips_before[leaf]]
         if not tree.is_tip[leaf]:
             others = counted(tree.clade_sizes[leaf] - 1, "other")
+            conditions = dataset.tip_conditions[tree.rows(leaf)]
+            if (conditions != dataset.painting.branches[leaf]).any():  # The wedge hides paint.
+                others += f" ({(conditions > BACKGROUND).sum():,} in the foreground)"
             labels.append((f"{one_line(name, _LONGEST_NAME // 2)} and {others}", "normal"))
         elif is_species(name):
             labels.append((one_line(name.replace("_", " "), _LONGEST_NAME), "italic"))
@@ -153,5 +165,5 @@ def leaf_labels(layout: TreeLayout) -> list[tuple[str, str]]:
     return labels
 
 
-def names_width(layout: TreeLayout, size: float) -> float:
-    return max(text_width(name, size, style) for name, style in leaf_labels(layout))
+def names_width(dataset: Dataset, layout: TreeLayout, size: float) -> float:
+    return max(text_width(name, size, style) for name, style in leaf_labels(dataset, layout))
