@@ -1,5 +1,6 @@
 """`selshift detect` and `selshift example`."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +12,7 @@ from selshift.analysis.examples import example as open_example
 from selshift.analysis.loading import load
 from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
 from selshift.cli.inputs import AlignmentFile, TreeFile, input_options, recorded
 from selshift.data.notice import counted
 from selshift.detectors.interface import DEFAULT_FDR
@@ -30,6 +32,8 @@ def detect(
     method: Methods = None,
     option: MethodOptions = None,
     fdr: Fdr = DEFAULT_FDR,
+    reference: ReferenceOption = None,
+    first_residue: FirstResidue = None,
     top: Top = 10,
     threads: Threads = None,
     seed: Seed = 1,
@@ -38,9 +42,11 @@ def detect(
     with job_with_progress(threads, seed) as job:
         dataset = load(alignment, tree, **inputs, job=job)
         show_notices(dataset.notices)
+        numbering = chosen_reference(dataset, reference, first_residue)
         analysis = run_detectors(
             dataset, method or DEFAULT_METHODS, options=parse_options(option), fdr=fdr, job=job
         )
+    analysis = replace(analysis, reference=numbering)
     write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})
     show_results(analysis, top)
     say(f"\nResults are in {output}")
