@@ -60,7 +60,7 @@ def test_a_bad_case_is_named_before_any_work():
     ],
 )
 def test_pelican_and_the_limit_agree_with_an_independent_trial(shared, name, pelican, limit):
-    """Each of the trial's figures, and each of ours, has a standard error of about 0.03."""
+    """Both figures have a standard error of 0.03, so 0.12 is three of their difference."""
     loaded = load_tree(shared / "data" / name / "tree.nhx")
     gene = simulate(
         loaded.tree,
@@ -71,5 +71,5 @@ def test_pelican_and_the_limit_agree_with_an_independent_trial(shared, name, pel
         oracle=True,
     )
     scores = detect(gene.dataset, "pelican")["pelican"].columns["score"]
-    assert precision_recall_auc(scores, gene.shifted).value == pytest.approx(pelican, abs=0.09)
-    assert precision_recall_auc(gene.oracle, gene.shifted).value == pytest.approx(limit, abs=0.09)
+    assert precision_recall_auc(scores, gene.shifted).value == pytest.approx(pelican, abs=0.12)
+    assert precision_recall_auc(gene.oracle, gene.shifted).value == pytest.approx(limit, abs=0.12)

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+import pyvolve
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,6 +51,18 @@ def test_flow_into_each_codon_equals_flow_out_at_equilibrium(seed, code):
     source, target = code.changes.source, code.changes.target
     for flow in frequencies[:, source] * substitution_rates(code, mutation, fitness, gbgc):
         np.testing.assert_allclose(np.bincount(source, flow), np.bincount(target, flow))
+
+
+def test_rates_are_proportional_to_pyvolves():
+    rng, code = np.random.default_rng(1), genetic_code()
+    mutation, fitness = Mutation.random(rng), rng.normal(0, 1, 20)
+    pairs = ((i, j) for i, j in np.ndindex(4, 4) if i != j)
+    mu = {NUCLEOTIDES[i] + NUCLEOTIDES[j]: mutation.rates[i, j] for i, j in pairs}
+    theirs = pyvolve.Model("MutSel", {"fitness": fitness, "mu": mu}).matrix
+    ratios = theirs[code.changes.source, code.changes.target] / substitution_rates(
+        code, mutation, fitness
+    )
+    np.testing.assert_allclose(ratios, ratios[0], rtol=1e-6)
 
 
 def test_a_base_mutates_once_per_unit_of_length():

@@ -102,6 +102,16 @@ def test_any_painted_tree_gives_a_gene_and_its_truth(seed, num_sites, scenario):
     assert "simulated" in gene.dataset.notices[0].text
 
 
+@pytest.mark.parametrize("scenario", ["shift", "cpg"])
+def test_another_processors_rounding_gives_the_same_gene(scenario):
+    design = birth_death(50, 3, np.random.default_rng(1), height=1)
+    first, second = (
+        codons(simulate(*design, 2000, 200, Scenario.named(scenario, ne=ne)))
+        for ne in (4, 4 + 1e-15)
+    )
+    assert np.array_equal(first, second)
+
+
 def test_a_shifted_site_never_keeps_its_profile_even_if_that_is_listed_twice():
     profiles = TWO[[0, 1, 0, 0]]
     truth = simulate(FORK, FORK_PAINT, 0, 200, profiles=profiles).truth

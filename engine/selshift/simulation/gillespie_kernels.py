@@ -32,7 +32,7 @@ def evolve_sites(
             state = np.int64(states[site, parents[node]])
             condition = conditions[node]
             regime = regimes[site, condition]
-            left = lengths[node] * site_rates[site]
+            left = length = lengths[node] * site_rates[site]
             while hazard < leaving[regime, state] * left:
                 wait = hazard / leaving[regime, state]
                 share = rng.random() * leaving[regime, state]
@@ -46,7 +46,10 @@ def evolve_sites(
                 left -= wait
                 state = targets[change]
                 hazard = -math.log(1.0 - rng.random())
-            hazard -= leaving[regime, state] * left
+            if left == length:
+                hazard -= leaving[regime, state] * left
+            else:  # Carrying on would be as right, but would let rounding errors multiply.
+                hazard = -math.log(1.0 - rng.random())
             if record:
                 times[site, condition, state] += left
             states[site, node] = state
