@@ -1,9 +1,12 @@
 """The frame of every dialog: a title, an explanation, a form, and perhaps a job to run."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -11,16 +14,18 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QLineEdit,
     QSpinBox,
     QWidget,
 )
 
 from selshift.detectors.interface import Option, OptionValue
 from selshift.runtime.job import Job
+from selshift_gui.file_dialogs import ask_for_file, dropped_files
 from selshift_gui.jobs import Runner
 from selshift_gui.messages import explanation, show_error
 from selshift_gui.views.progress import Progress
-from selshift_gui.widgets import STRETCH, Callout, column, label, paragraph, row, tooltip
+from selshift_gui.widgets import STRETCH, Callout, button, column, label, paragraph, row, tooltip
 
 Field = TypeVar("Field", bound=QWidget)
 _LARGEST = 2**31 - 1
@@ -150,3 +155,34 @@ def option_field(option: Option, value: OptionValue) -> tuple[QWidget, Callable[
         return whole, whole.value
     real = number(float(value), *option.limits, decimals=4)
     return real, real.value
+
+
+class FileField(QWidget):
+    """A path that can be typed, browsed for or dropped."""
+
+    changed = Signal()
+
+    def __init__(self, placeholder: str, path: Path | None = None) -> None:
+        super().__init__()
+        self.line = QLineEdit(str(path or ""), placeholderText=placeholder)
+        self.line.setAcceptDrops(False)
+        self.line.textChanged.connect(self.changed)
+        self.setLayout(row(self.line, button("Choose…", self._browse), spacing=6))
+        self.setFocusProxy(self.line)
+        self.setAcceptDrops(True)
+
+    @property
+    def path(self) -> Path | None:
+        # Windows puts quotes around a path that is copied.
+        text = self.line.text().strip().strip('"')
+        return Path(os.path.expanduser(text)) if text else None  # noqa: PTH111 (never raises)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(len(dropped_files(event)) == 1)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.line.setText(str(dropped_files(event)[0]))
+
+    def _browse(self) -> None:
+        if path := ask_for_file(self, "Choose a file"):
+            self.line.setText(str(path))

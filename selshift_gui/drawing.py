@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+INK_ON_FILL = "#14181f"  # Residues have the same light fills in both themes.
 
 
 def font(size: float, bold: bool = False, italic: bool = False) -> QFont:

@@ -51,6 +51,7 @@ class Runner(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.tasks: list[Task] = []
+        self.closed = False
         self._call.connect(self._on_call, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -87,6 +88,7 @@ class Runner(QObject):
 
     def close(self) -> None:
         """Cancel everything, and wait for the threads to end."""
+        self.closed = True
         self.cancel()
         for task in self.tasks:
             task.thread.join()
@@ -128,3 +130,25 @@ class Runner(QObject):
 
     def _on_call(self, function: Callable[[], object]) -> None:
         function()
+
+
+class Latest(QObject):
+    """Computes one thing at a time in the background, and only for the latest request."""
+
+    def __init__(self, runner: Runner, done: Callable[[Any], object], title: str = "") -> None:
+        super().__init__(runner)
+        self._runner, self._done, self._title = runner, done, title
+        self._task: Task | None = None
+        self._waiting: Callable[[Job], Any] | None = None
+        runner.changed.connect(self._start_next)
+
+    def request(self, work: Callable[[Job], Any]) -> None:
+        self._waiting = work
+        if self._task:
+            self._task.cancel()
+        self._start_next()
+
+    def _start_next(self) -> None:
+        if self._waiting and self._task not in self._runner.tasks and not self._runner.closed:
+            work, self._waiting = self._waiting, None
+            self._task = self._runner.start(self._title, work, self._done, threads=1)

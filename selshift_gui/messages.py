@@ -1,6 +1,7 @@
 """Questions and errors. Every failure in the window ends here."""
 
 import platform
+import re
 import traceback
 from collections.abc import Sequence
 
@@ -22,11 +23,22 @@ def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
     return next((text for b, text in buttons.items() if b is box.clickedButton()), None)
 
 
+def tell(parent: QWidget, text: str) -> None:
+    box = _box(parent, QMessageBox.Icon.Information, for_window(text))
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
 def explanation(error: BaseException) -> str | None:
     """What to tell the user about an error that is no fault of SelShift's, or else None."""
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}."
-    return str(error) if isinstance(error, SelShiftError) else None
+    return for_window(str(error)) if isinstance(error, SelShiftError) else None
+
+
+def for_window(message: str) -> str:
+    """An engine's message without its hints for the command line, such as "(--code 2)"."""
+    return re.sub(r" \(--[^)]*\)", "", message)
 
 
 def show_error(parent: QWidget, error: BaseException) -> None:

@@ -149,7 +149,7 @@ class Callout(QFrame):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._text = paragraph(text)
         sign = Sign("warning", "warning") if warning else Sign("info", "accent")
-        layout = row(sign, self._text, *buttons, margins=(9, 5, 6, 5))
+        layout = row(sign, self._text, *buttons, margins=(9, 6, 10, 6))
         layout.setStretch(1, 1)
         self.setLayout(layout)
         if not text:

@@ -1,0 +1,1 @@
+"""The menus and buttons that act on an open document, by subject."""

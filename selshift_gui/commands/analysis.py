@@ -1,0 +1,117 @@
+"""Running methods, and testing what they found."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QMenu
+
+from selshift.analysis.analysis import Run
+from selshift.analysis.detection import run_methods
+from selshift.data.notice import counted
+from selshift.detectors.registry import DETECTORS
+from selshift.runtime.job import Job
+from selshift_gui.actions import action, fill
+from selshift_gui.jobs import Task
+from selshift_gui.panels.methods import MethodsDialog, Plan
+from selshift_gui.panels.numbering import NumberingDialog
+from selshift_gui.panels.origins import OriginsDialog
+from selshift_gui.panels.power import PowerDialog
+from selshift_gui.session import Session
+
+
+class AnalysisCommands(QObject):
+    plan_changed = Signal()
+    finished = Signal(str)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.document)
+        self._session = session
+        self._task: Task | None = None
+        self.plan = Plan.of(session.document.analysis)
+        self.first_method = session.findings.method
+        self.run = action(self, "&Run", self.start, "Ctrl+R", about="Test every site.")
+        self.update = action(self, "Run again", lambda: self.start(tuple(session.findings.stale)))
+        self.stop = action(self, "&Stop", self._stop, "Ctrl+.")
+        self.methods = action(
+            self,
+            "&Methods…",
+            self._choose_methods,
+            "Ctrl+Shift+R",
+            symbol="settings",
+            about="Choose the methods, their options and the false discovery rate.",
+        )
+        self.power = action(
+            self,
+            "&What Can This Tree Detect?…",
+            lambda: PowerDialog(session, self.plan).open(),
+            symbol="power",
+            about="What can this tree detect? Simulate genes on it to find out.",
+        )
+        self.origins = action(
+            self, "&Leave Out Each Origin…", lambda: OriginsDialog(session).open()
+        )
+        self.numbering = action(
+            self, "N&umber Sites by a Reference…", lambda: NumberingDialog(session).open()
+        )
+        for signal in (
+            session.runner.changed,
+            session.document.changed,
+            session.document.site_changed,
+        ):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        fill(menu, self.run, self.stop, self.methods, None, self.power, self.origins, None)
+        fill(menu, self.numbering)
+
+    def use(self, plan: Plan) -> None:
+        self.plan = plan
+        self.plan_changed.emit()
+
+    def start(self, methods: tuple[str, ...] = ()) -> None:
+        session, dataset = self._session, self._session.document.dataset
+        plan = replace(self.plan, methods=methods or self.plan.methods)
+        plan.check(dataset)
+        self.first_method = plan.methods[0]
+
+        def work(job: Job) -> Iterator[tuple[str, Run]]:
+            session.warmup.wait(job, *plan.methods)
+            return run_methods(dataset, plan.methods, options=plan.options_in_use, job=job)
+
+        self._stop()
+        self._task = session.runner.start(
+            "Starting" if session.warmup.is_ready(*plan.methods) else "Preparing for this computer",
+            work,
+            self._on_finished,
+            threads=plan.threads,
+            seed=plan.seed,
+        )
+        self._refresh()
+
+    def _stop(self) -> None:
+        if self._task:
+            self._task.cancel()
+            self._session.runner.changed.emit()
+
+    def _choose_methods(self) -> None:
+        dialog = MethodsDialog(self._session, self.plan)
+        dialog.planned.connect(self.use)
+        dialog.run_requested.connect(self.start)
+        dialog.open()
+
+    def _on_finished(self, finished: tuple[str, Run]) -> None:
+        method, run = finished
+        document = self._session.document
+        document.add_runs({method: run})
+        hits = counted(len(document.analysis.hits(method)), "hit")
+        self._session.say(f"{DETECTORS[method].title} found {hits}.")
+        self.finished.emit(method)
+
+    def _refresh(self) -> None:
+        document, task = self._session.document, self._task
+        running = bool(task and task in self._session.runner.tasks and not task.cancelled)
+        self.run.setEnabled(not running)
+        self.stop.setEnabled(running)
+        self.origins.setEnabled(bool(document.analysis.runs and document.site))

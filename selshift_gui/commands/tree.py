@@ -1,0 +1,137 @@
+"""Editing the tree, and choosing how it is drawn."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu
+
+from selshift.analysis.inputs.named_tips import outgroup_branch
+from selshift.data.painting import BACKGROUND
+from selshift.data.tree_edits import ladderise, prune, reroot
+from selshift.report.layout import STYLES, Style
+from selshift_gui.actions import action, fill, switch
+from selshift_gui.panels.branch_lengths import BranchLengthsDialog
+from selshift_gui.panels.change_tree import ChangeTreeDialog
+from selshift_gui.session import Session
+from selshift_gui.views.alignment_view import AlignmentView
+from selshift_gui.views.tree_view import TreeView
+
+_ZOOM_STEP = 1.4
+
+
+class TreeCommands(QObject):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.document)
+        self._document = document = session.document
+        self.chosen = [
+            action(self, "&Root on Chosen Tips", self._root_on_chosen),
+            action(self, "&Prune Chosen Tips", lambda: self._prune(document.chosen), "Del"),
+        ]
+        self.small_first = action(
+            self, "&Ladderise, Small Clades First", partial(self._ladderise, True), "Ctrl+L"
+        )
+        self.large_first = action(
+            self, "Ladderise, Large Clades &First", partial(self._ladderise, False)
+        )
+        self.collapse = action(self, "&Collapse Unpainted Clades", self._collapse_unpainted)
+        self.expand = action(self, "&Expand All", lambda: document.set_collapsed("Expand", ()))
+        self.fit_lengths = action(
+            self, "Fit &Branch Lengths…", lambda: BranchLengthsDialog(session).open()
+        )
+        self.change = action(self, "Use &Another Tree…", lambda: ChangeTreeDialog(session).open())
+        document.changed.connect(self._refresh)
+        document.chosen_changed.connect(self._refresh)
+        self._refresh()
+
+    def fill_menu(self, menu: QMenu) -> None:
+        fill(menu, *self.chosen, None, self.small_first, self.large_first, None)
+        fill(menu, self.collapse, self.expand, None, self.fit_lengths, self.change)
+
+    def add_branch_items(self, menu: QMenu, node: int) -> None:
+        document, tree = self._document, self._document.tree
+        if node == 0:
+            return
+        fill(menu, None, action(menu, "Root Here", partial(self._reroot, node)))
+        if not tree.is_tip[node]:
+            verb = "Expand" if node in document.collapsed else "Collapse"
+            fill(
+                menu,
+                action(
+                    menu, verb, partial(document.set_collapsed, verb, document.collapsed ^ {node})
+                ),
+            )
+        fill(menu, action(menu, "Prune", partial(self._prune, tree.tips[tree.rows(node)])))
+
+    def _reroot(self, node: int) -> None:
+        self._document.edit_tree("Reroot", reroot(self._document.tree, node))
+
+    def _root_on_chosen(self) -> None:
+        self._reroot(outgroup_branch(self._document.tree, self._document.chosen))
+
+    def _prune(self, tips: np.ndarray) -> None:
+        tree = self._document.tree
+        self._document.edit_tree("Prune", prune(tree, ~np.isin(tree.tips, tips)))
+
+    def _ladderise(self, small_first: bool) -> None:
+        self._document.edit_tree("Ladderise", ladderise(self._document.tree, small_first))
+
+    def _collapse_unpainted(self) -> None:
+        tree, branches = self._document.tree, self._document.painting.branches
+        plain = tree.sum_below((branches > BACKGROUND).astype(np.int64)) == 0
+        plain[0] = False
+        largest = plain & ~plain[tree.parents.clip(0)] & ~tree.is_tip
+        self._document.set_collapsed("Collapse", np.flatnonzero(largest).tolist())
+
+    def _refresh(self) -> None:
+        self.expand.setEnabled(bool(self._document.collapsed))
+        for item in self.chosen:
+            item.setEnabled(len(self._document.chosen) > 0)
+
+
+class ViewCommands(QObject):
+    def __init__(self, session: Session, tree: TreeView, alignment: AlignmentView) -> None:
+        super().__init__(session.document)
+        self.styles: dict[Style, QAction] = {}
+        group = QActionGroup(self)
+        for number, style in enumerate(STYLES, 1):
+            use = partial(session.rows.set_style, style)
+            item = action(self, style.capitalize(), use, f"Alt+{number}", symbol=style)
+            item.setCheckable(True)
+            item.setChecked(style == session.rows.style)
+            self.styles[style] = group.addAction(item)
+        self.zoom_in = action(
+            self, "Zoom &In", partial(tree.zoom, _ZOOM_STEP), "Ctrl++; Ctrl+=", symbol="zoom-in"
+        )
+        self.zoom_out = action(
+            self, "Zoom &Out", partial(tree.zoom, 1 / _ZOOM_STEP), "Ctrl+-", symbol="zoom-out"
+        )
+        self.fit = action(self, "&Whole Tree", tree.fit, "Ctrl+0", symbol="fit")
+        self.readable = action(
+            self, "&Readable Names", tree.make_readable, "Ctrl+9", symbol="names"
+        )
+        self._stretch = (
+            action(self, "&Stretch Branches", partial(tree.widen, _ZOOM_STEP), "Ctrl+]"),
+            action(self, "Shrin&k Branches", partial(tree.widen, 1 / _ZOOM_STEP), "Ctrl+["),
+        )
+        marks: list[tuple[TreeView | AlignmentView, str, str]] = [
+            (tree, "substitutions", "S&ubstitutions at the Site"),
+            (tree, "ancestors", "&Ancestral Residues"),
+            (tree, "support", "Su&pport Values"),
+            (alignment, "every_colour", "Colour &Every Residue"),
+        ]
+        if session.document.dataset.alignment.is_codon:
+            marks.append((alignment, "codons", "Co&dons in the Alignment"))
+        self.marks = {
+            kind: switch(
+                self, text, f"show/{kind}", view.shown[kind], partial(view.show_marks, kind)
+            )
+            for view, kind, text in marks
+        }
+
+    def fill_menu(self, menu: QMenu) -> None:
+        fill(
+            menu, *self.styles.values(), None, self.zoom_in, self.zoom_out, self.readable, self.fit
+        )
+        fill(menu, *self._stretch, None, *self.marks.values())

@@ -1,0 +1,83 @@
+"""Number the sites by a reference sequence."""
+
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
+from selshift.analysis.numbering import MAX_FIRST_POSITION, Reference, reference_from_row
+from selshift.analysis.numbering_alignment import find_reference, reference_from_sequence
+from selshift.data.notice import counted
+from selshift.runtime.errors import SelShiftError
+from selshift.runtime.job import Job
+from selshift_gui.dialog import Dialog, FileField, choice, whole_number
+from selshift_gui.session import Session
+
+_SOURCES = {
+    "row": "A sequence in the alignment",
+    "file": "A sequence in another file",
+    "text": "A sequence that I paste",
+    "none": "No reference: the alignment's columns",
+}
+
+
+class NumberingDialog(Dialog):
+    def __init__(self, session: Session) -> None:
+        super().__init__(
+            session.window,
+            "Number sites by a reference",
+            "Papers and structures number residues by one well-known sequence. Sites keep their "
+            "column as well, in every view and export.",
+            "Apply",
+        )
+        self._session = session
+        names, now = session.document.tree.tip_names, session.document.analysis.reference
+        self.source = self.add_field("Reference", choice(_SOURCES))
+        self.row = self.add_field(
+            "Sequence", choice({n: n for n in sorted(names)}, now and now.name)
+        )
+        self.file = self.add_field("File", FileField("One protein or coding sequence"))
+        self.name = self.add_field("Name", QLineEdit())
+        self.text = self.add_field("Sequence", QPlainTextEdit(tabChangesFocus=True))
+        self.text.setPlaceholderText("Protein or coding sequence, with or without a FASTA header")
+        self.first = self.add_field(
+            "Its first residue is number",
+            whole_number(1, 1, MAX_FIRST_POSITION),
+            "More than 1 if the sequence is a fragment.",
+        )
+        self.source.currentIndexChanged.connect(self._on_source_chosen)
+        self._on_source_chosen()
+
+    def perform(self) -> None:
+        dataset, source = self._session.document.dataset, self.source.currentData()
+        row, first = self.row.currentData(), self.first.value()
+        name, text = self.name.text().strip() or "the reference", self.text.toPlainText()
+
+        path = self.file.path
+        if source == "file" and not (path and path.is_file()):
+            raise SelShiftError("Choose the file that holds the reference.")
+
+        def work(job: Job) -> Reference | None:
+            if source == "row":
+                return reference_from_row(dataset.alignment, row, first)
+            if source == "text":
+                return reference_from_sequence(dataset.alignment, name, text, first)
+            return find_reference(dataset, str(path), first) if source == "file" else None
+
+        self.run("Aligning", work, self._on_numbered)
+
+    def _on_numbered(self, reference: Reference | None) -> None:
+        self._session.document.amend(reference=reference)
+        if reference:
+            numbered = counted(int((reference.positions > 0).sum()), "site")
+            self._session.say(f"Numbered {numbered} by {reference.name}.")
+        self.accept()
+
+    def _on_source_chosen(self) -> None:
+        source = self.source.currentData()
+        for field, sources in (
+            (self.row, ["row"]),
+            (self.file, ["file"]),
+            (self.name, ["text"]),
+            (self.text, ["text"]),
+            (self.first, ["row", "file", "text"]),
+        ):
+            self.form.setRowVisible(field, source in sources)
+        self.grow()

@@ -1,0 +1,78 @@
+"""What can this tree detect?"""
+
+import numpy as np
+
+from selshift.analysis.power import Power, design_warnings, power
+from selshift.detectors.registry import DETECTORS
+from selshift.runtime.job import Job
+from selshift.simulation.scenario import SCENARIOS, Scenario
+from selshift_gui.dialog import Dialog, choice, number
+from selshift_gui.panels.methods import Plan
+from selshift_gui.session import Session
+from selshift_gui.style.theme import theme
+from selshift_gui.views.chart import Chart, Series
+from selshift_gui.warmup import SIMULATION
+from selshift_gui.widgets import STRETCH, Callout, column, frame, paragraph, row
+
+_RATES = np.linspace(0.01, 0.25, 25)
+
+
+class PowerDialog(Dialog):
+    def __init__(self, session: Session, plan: Plan) -> None:
+        super().__init__(
+            session.window,
+            "What can this tree detect?",
+            "Simulates genes on this painted tree, as divergent and as gappy as yours, and counts "
+            "how many of their shifted sites a method finds.",
+            "Simulate",
+        )
+        self._session, self._plan = session, plan
+        self._power: Power | None = None
+        titles = {name: detector.title for name, detector in DETECTORS.items()}
+        self.method = self.add_field("Method", choice(titles, next(iter(plan.methods), None)))
+        scenarios = {name: Scenario.named(name).title for name in SCENARIOS}
+        self._scenario = self.add_field("Scenario", choice(scenarios))
+        self.fdr = number(session.document.analysis.fdr, 0.0001, 0.5, decimals=4)
+        self.add_field("False discovery rate", self.fdr).valueChanged.connect(self._describe)
+        warnings = design_warnings(session.document.dataset)
+        self.warning = Callout(" ".join(notice.text for notice in warnings[:3]))
+        self.headline, self._details = paragraph(role="heading"), paragraph(role="muted")
+        self._chart = Chart("False discovery rate", "Found, %")
+        words = column(self.headline, self._details, STRETCH)
+        both = row(words, self._chart, spacing=18, margins=14)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
+        self._result = frame(both, "card")
+        self._result.hide()
+        self.body.addWidget(self.warning)
+        self.body.addWidget(self._result)
+        self.setMinimumWidth(720)
+
+    def perform(self) -> None:
+        dataset, warmup = self._session.document.dataset, self._session.warmup
+        method, scenario = self.method.currentData(), self._scenario.currentData()
+        options = self._plan.options.get(method)
+
+        def work(job: Job) -> Power:
+            warmup.wait(job, SIMULATION, method)
+            return power(dataset, method, scenario, options=options, job=job)
+
+        self.run("Simulating", work, self._on_simulated, self._plan.seed)
+
+    def _on_simulated(self, result: Power) -> None:
+        self._power = result
+        found = np.array([result.found(rate).value for rate in _RATES])
+        series = [Series("line", _RATES, 100 * found, result.method.title)]
+        if result.oracle_q is not None:
+            limit = np.array([result.limit(rate).value for rate in _RATES])
+            series.insert(0, Series("line", _RATES, 100 * limit, "Oracle", theme().faint))
+        self._chart.plot(*series)
+        self._result.show()
+        self._describe()
+
+    def _describe(self) -> None:
+        if self._power:
+            headline, *details = self._power.sentences(self.fdr.value())
+            self.headline.setText(headline)
+            self._details.setText(" ".join([*details, self._power.notices[-1].text]))
+            self.grow()

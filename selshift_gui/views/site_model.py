@@ -1,0 +1,146 @@
+"""The engine's site table as a Qt model: which rows and columns show, and in what order."""
+
+import re
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor
+
+from selshift.detectors.registry import DETECTORS
+from selshift.report.table import MISSING, SiteColumn
+from selshift_gui.drawing import CENTRE, LEFT, RIGHT
+from selshift_gui.findings import Findings
+from selshift_gui.style.theme import theme
+from selshift_gui.widgets import tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_NAMING = ("site", "reference_position", "change")
+_DISPLAY, _ALIGNMENT, _COLOUR, _TOOLTIP = (
+    Qt.ItemDataRole.DisplayRole.value,
+    Qt.ItemDataRole.TextAlignmentRole.value,
+    Qt.ItemDataRole.ForegroundRole.value,
+    Qt.ItemDataRole.ToolTipRole.value,
+)
+
+
+class SiteModel(QAbstractTableModel):
+    """Row i shows site `order[i] + 1`."""
+
+    def __init__(self, findings: Findings) -> None:
+        super().__init__(findings)
+        self._findings = findings
+        self.columns: list[SiteColumn] = []
+        self.order = np.empty(0, np.intp)
+        self.sorted_by: tuple[str, bool] | None = None
+        self._toggled: set[str] = set()
+        self._query, self._hits_only = "", False
+        self._arranged_for: tuple = ()
+        self._texts: dict[tuple[int, int], str] = {}
+        findings.table_ready.connect(self._refresh)
+        self._refresh()
+
+    def is_shown(self, column: SiteColumn) -> bool:
+        return column.detail == (column.header in self._toggled)
+
+    def toggle(self, header: str) -> None:
+        self._toggled ^= {header}
+        self._refresh()
+
+    def set_filter(self, query: str, hits_only: bool) -> None:
+        self._query, self._hits_only = query, hits_only
+        self._refresh()
+
+    def sort_by(self, header: str | None, descending: bool = False) -> None:
+        """With no header, the strongest sites come first."""
+        self.sorted_by = (header, descending) if header else None
+        self._refresh()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.order)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return 0 if parent.isValid() else len(self.columns)
+
+    def text(self, row: int, column: int) -> str:
+        if (row, column) not in self._texts:
+            self._texts[row, column] = self.columns[column].text(int(self.order[row]))
+        return self._texts[row, column]
+
+    def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        if role not in (_DISPLAY, _ALIGNMENT, _COLOUR, _TOOLTIP):
+            return None
+        column, text = self.columns[index.column()], self.text(index.row(), index.column())
+        if role == _DISPLAY:
+            return "●" * (text == "yes") if column.kind == "flag" else " ".join(text.split())
+        if role == _ALIGNMENT:
+            return alignment_of(column)
+        if role == _TOOLTIP:
+            return tooltip(text) if column.kind == "text" else None
+        colours = theme()
+        if column.method in self._findings.stale or (text == MISSING and column.kind != "text"):
+            return QColor(colours.faint)
+        if column.kind == "flag":
+            return QColor(colours.accent)
+        dimmed = self._findings.tracks and not self._findings.hits[self.order[index.row()]]
+        return QColor(colours.muted if dimmed else colours.text)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
+        if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
+            return None
+        column = self.columns[section]
+        if role == _TOOLTIP:
+            return tooltip(f"{column.full_title}\n{column.description}")
+        return column.full_title if role == _DISPLAY else None
+
+    def _refresh(self) -> None:
+        findings = self._findings
+        columns = sorted(filter(self.is_shown, findings.table.columns), key=_place)
+        if self.sorted_by and self.sorted_by[0] not in findings.table:
+            self.sorted_by = None
+        # Rows stay put while the user paints or types a note.
+        wanted = (findings.tracks, findings.method, self.sorted_by, self._query, self._hits_only)
+        same = [c.header for c in columns] == [c.header for c in self.columns]
+        self._texts = {}
+        if same and wanted == self._arranged_for:
+            self.columns = columns
+            self.dataChanged.emit(
+                self.index(0, 0), self.index(len(self.order) - 1, len(columns) - 1)
+            )
+            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
+            return
+        self.beginResetModel()
+        self.columns, self._arranged_for = columns, wanted
+        order = findings.ranking - 1
+        if self.sorted_by:
+            order = findings.table[self.sorted_by[0]].order(self.sorted_by[1])
+        self.order = order[self._matches()[order]]
+        self.endResetModel()
+
+    def _matches(self) -> np.ndarray:
+        """Numbers and ranges find sites and positions, and words find any text in a row."""
+        table, query = self._findings.table, self._query.strip().casefold()
+        matches = np.full(table.num_rows, not query)
+        if re.fullmatch(r"[\d\s,–-]+", query):
+            for low, high in re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", query):
+                for values in (table[header].values for header in _NAMING[:2] if header in table):
+                    matches |= (values >= float(low)) & (values <= float(high or low))
+        elif query:
+            for column in self.columns:
+                if column.kind == "text":
+                    matches |= [query in text.casefold() for text in column.values.tolist()]
+        return matches & self._findings.hits if self._hits_only else matches
+
+
+def alignment_of(column: SiteColumn) -> Qt.AlignmentFlag:
+    return {"text": LEFT, "flag": CENTRE}.get(column.kind, RIGHT)
+
+
+def _place(column: SiteColumn) -> tuple[int, int, bool]:
+    """On a narrow screen, what names a site comes first, then the verdicts, and then the rest."""
+    if column.header.endswith("_reason") or column.header == "note":
+        return 3, 0, False
+    if column.method:
+        return 1, list(DETECTORS).index(column.method), column.kind != "flag"
+    return 0 if column.header in _NAMING else 2, 0, False

@@ -1,0 +1,79 @@
+"""The strip below the tree: finding tips, acting on the chosen ones, and the tree's layout."""
+
+import re
+from fnmatch import translate
+
+from PySide6.QtWidgets import QFrame, QMenu, QToolButton
+
+from selshift.data.notice import counted
+from selshift_gui.actions import fill
+from selshift_gui.commands.painting import PaintCommands
+from selshift_gui.commands.tree import TreeCommands, ViewCommands
+from selshift_gui.document import Document
+from selshift_gui.views.tree_view import TreeView
+from selshift_gui.widgets import STRETCH, label, row, search_field, tool_button
+
+
+class TipBar(QFrame):
+    def __init__(
+        self,
+        document: Document,
+        tree: TreeView,
+        paint: PaintCommands,
+        edits: TreeCommands,
+        view: ViewCommands,
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", "bar")
+        self._document, self._tree, self._shown = document, tree, 0
+        self.search = search_field(
+            "Find tips",
+            "Part of a name, or several with commas between them; * stands for anything. "
+            "Enter goes to the next one.",
+        )
+        self.search.setFixedWidth(170)
+        self.search.textChanged.connect(self._find)
+        self.search.returnPressed.connect(self._show_next)
+        self._nothing = label("No tip matches", "muted")
+        self.chosen = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        items = *paint.chosen, None, *edits.chosen, None, paint.invert, paint.choose_none
+        self.chosen.setMenu(fill(QMenu(self), *items))
+        self.chosen.setProperty("role", "accent")
+        zooms = view.zoom_out, view.zoom_in, view.readable, view.fit
+        groups = (
+            row(*map(tool_button, items), spacing=0) for items in (view.styles.values(), zooms)
+        )
+        finding = row(self.search, self.chosen, self._nothing)
+        self.setLayout(row(finding, STRETCH, *groups, spacing=14, margins=(10, 4, 6, 5)))
+        document.chosen_changed.connect(self._refresh)
+        document.changed.connect(self._refresh)
+        self._nothing.hide()
+        self.chosen.hide()
+
+    def _find(self, text: str) -> None:
+        tree, patterns = self._document.tree, [_plain(part).strip() for part in text.split(",")]
+        # Only * is special: names have brackets and question marks of their own.
+        expression = "|".join(
+            translate("*" + re.sub(r"([\[?])", r"[\1]", pattern) + "*")
+            for pattern in patterns
+            if pattern
+        )
+        matches = re.compile(expression or "(?!)").match
+        self._document.choose(tree.tips[[bool(matches(_plain(name))) for name in tree.tip_names]])
+        self._shown = -1
+        self._show_next()
+
+    def _show_next(self) -> None:
+        if len(chosen := self._document.chosen):
+            self._shown = (self._shown + 1) % len(chosen)
+            self._tree.reveal(int(chosen[self._shown]))
+
+    def _refresh(self) -> None:
+        count = len(self._document.chosen)
+        self.chosen.setText(f"{counted(count, 'tip')} chosen")
+        self.chosen.setVisible(count > 0)
+        self._nothing.setVisible(not count and self.search.hasFocus() and bool(self.search.text()))
+
+
+def _plain(name: str) -> str:
+    return name.casefold().replace("_", " ")

@@ -1,0 +1,182 @@
+"""The views of an open document, arranged, and the commands that act on it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtCore import QByteArray, QPoint, Qt
+from PySide6.QtGui import QAction, QIcon, QKeySequence
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
+
+from selshift.data.notice import listed
+from selshift.data.painting import BACKGROUND
+from selshift.detectors.registry import DETECTORS
+from selshift_gui.actions import action, fill
+from selshift_gui.commands.analysis import AnalysisCommands
+from selshift_gui.commands.exports import ExportCommands
+from selshift_gui.commands.painting import PaintCommands
+from selshift_gui.commands.tree import TreeCommands, ViewCommands
+from selshift_gui.menus import Menus
+from selshift_gui.session import Session
+from selshift_gui.settings import settings
+from selshift_gui.style.icons import icon
+from selshift_gui.views.alignment_view import AlignmentView
+from selshift_gui.views.report_panes import GenePane, InputPane, is_gene_test
+from selshift_gui.views.rows import RowScrollBar
+from selshift_gui.views.score_plot import ScorePlot
+from selshift_gui.views.site_pane import SitePane
+from selshift_gui.views.site_table import SiteTablePane
+from selshift_gui.views.tip_bar import TipBar
+from selshift_gui.views.tool_bar import ToolBar
+from selshift_gui.views.tree_view import TreeView
+from selshift_gui.widgets import Callout, button, column, frame, row
+
+_SITES, _GENE, _INPUTS = range(3)
+_PAINT = "Click the branches that have the trait, or paint them from a table with Traits."
+_RUN = "When the branches that have the trait are painted, press Run."
+
+
+class Workbench(QWidget):
+    def __init__(self, session: Session, menus: Menus, files: Sequence[QAction]) -> None:
+        super().__init__()
+        self.session = session
+        document, findings, rows = session.document, session.findings, session.rows
+        self.tree = TreeView(document, findings, rows, session.brush)
+        self.alignment = AlignmentView(document, findings, rows)
+        self.plot = ScorePlot(document, findings)
+        self.table = SiteTablePane(document, findings)
+        self.site = SitePane(document, findings)
+        self.gene, self.inputs = GenePane(document), InputPane(document)
+
+        self.painting = PaintCommands(session, self)
+        self.editing = TreeCommands(session)
+        self.viewing = ViewCommands(session, self.tree, self.alignment)
+        self.running = AnalysisCommands(session)
+        self.exporting = ExportCommands(session, self)
+        self.tool_bar = ToolBar(session, files, menus.export, self.painting, self.running)
+        self.tip_bar = TipBar(document, self.tree, self.painting, self.editing, self.viewing)
+        self.staleness = Callout("", button("Run again", self.running.update.trigger, "link"))
+        self.next_step = Callout(warning=False)
+        self._arrange()
+        self._fill(menus)
+        document.setParent(self)
+
+        self.tree.menu_requested.connect(self._pop_branch_menu)
+        self.site.origins_requested.connect(self.running.origins.trigger)
+        self.alignment.moved.connect(self._on_rows_changed)
+        self.running.finished.connect(self._on_finished)
+        rows.changed.connect(self._on_rows_changed)
+        findings.table_ready.connect(self._on_changed)
+        document.site_changed.connect(self._show_sites)
+        self._on_changed()
+        if findings.method:
+            self._on_finished(findings.method)
+        else:
+            self.tabs.setCurrentIndex(_INPUTS)
+
+    def remember_layout(self) -> None:
+        for name, splitter in self._splitters.items():
+            settings().setValue(f"layout/{name}", splitter.saveState())
+
+    def _arrange(self) -> None:
+        self.tabs = QTabWidget()
+        sites = _splitter(Qt.Orientation.Vertical, {self.table: 270, self.site: 345})
+        self.tabs.addTab(sites, "Sites")
+        self.tabs.addTab(self.gene, "Gene")
+        self.tabs.addTab(self.inputs, "Input report")
+        self._row_scroll = RowScrollBar(self.session.document, self.session.rows)
+        self._columns = frame(row(self.alignment, self._row_scroll, spacing=0))
+        beside = _splitter(Qt.Orientation.Horizontal, {self.tree: 520, self._columns: 360})
+        # The scroll bar spans both, so that their rows end at the same height.
+        data = column(self.plot, beside, self.alignment.scroll_bar, self.tip_bar, spacing=0)
+        data.setStretch(1, 1)
+        self._remarks = frame(column(self.next_step, self.staleness, margins=(8, 8, 8, 0)))
+        results = frame(column(self._remarks, self.tabs, spacing=0), "surface")
+        whole = _splitter(Qt.Orientation.Horizontal, {frame(data, "surface"): 866, results: 500})
+        self._splitters = {"data": beside, "sites": sites, "whole": whole}
+        for name, splitter in self._splitters.items():
+            if isinstance(state := settings().value(f"layout/{name}"), QByteArray):
+                splitter.restoreState(state)
+        layout = column(self.tool_bar, whole, spacing=0)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _fill(self, menus: Menus) -> None:
+        painting, find = self.painting, QKeySequence.StandardKey.Find
+        fill(menus.edit, painting.undo, painting.redo, None)
+        fill(
+            menus.edit,
+            action(self, "&Copy Selected Sites", self.table.view.copy),
+            None,
+            action(self, "&Find Tips", lambda: self._focus(self.tip_bar.search), find),
+            painting.invert,
+            painting.choose_none,
+            None,
+            action(self, "Fi&lter Sites", lambda: self._focus(self.table.filter, _SITES), "Ctrl+G"),
+            self.site.next,
+            self.site.previous,
+            action(
+                self, "No&te on This Site", lambda: self._focus(self.site.note, _SITES), "Ctrl+K"
+            ),
+        )
+        self.viewing.fill_menu(menus.view)
+        fill(menus.view, None, self.table.columns_menu, None)
+        for text, key, widget, tab in (
+            ("Go to the Tree", "F5", self.tree, None),
+            ("Go to the Sites", "F6", self.table.view, _SITES),
+            ("Go to the Gene's Results", "F7", self.gene, _GENE),
+            ("Go to the Input Report", "F8", self.inputs, _INPUTS),
+        ):
+            fill(menus.view, action(self, text, partial(self._focus, widget, tab), key))
+        painting.fill_menu(menus.paint)
+        self.editing.fill_menu(menus.tree)
+        self.running.fill_menu(menus.analysis)
+        self.exporting.fill_menu(menus.export)
+
+    def _focus(self, widget: QWidget, tab: int | None = None) -> None:
+        if tab is not None:
+            self.tabs.setCurrentIndex(tab)
+        widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _show_sites(self) -> None:
+        self.tabs.setCurrentIndex(_SITES)
+
+    def _pop_branch_menu(self, node: int, where: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.painting.add_branch_items(menu, node)
+        self.editing.add_branch_items(menu, node)
+        menu.popup(where)
+
+    def _on_rows_changed(self) -> None:
+        has_rows = self.session.rows.style != "circular"
+        self._columns.setVisible(has_rows)
+        self.alignment.scroll_bar.setVisible(has_rows)
+        self.plot.mark_columns(self.alignment.columns if has_rows else range(0))
+
+    def _on_finished(self, method: str) -> None:
+        document, findings = self.session.document, self.session.findings
+        if method == self.running.first_method:
+            findings.prefer(method)
+            document.select_site(document.site or findings.ranking[0])
+            self.tabs.setCurrentIndex(_GENE if is_gene_test(document.analysis[method]) else _SITES)
+
+    def _on_changed(self) -> None:
+        stale = self.session.findings.stale
+        changed = "tree" if "tree" in stale.values() else "painting"
+        titles = listed(DETECTORS[method].title for method in stale)
+        self.staleness.say(f"The {changed} has changed since {titles} ran." if stale else "")
+        document = self.session.document
+        step = _RUN if (document.painting.branches > BACKGROUND).any() else _PAINT
+        self.next_step.say("" if document.analysis.runs else step)
+        self._remarks.setVisible(bool(stale) or not document.analysis.runs)
+        warned = any(notice.warning for notice in self.session.document.dataset.notices)
+        self.tabs.setTabIcon(_INPUTS, icon("warning", "warning") if warned else QIcon())
+
+
+def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=1)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    # Sizes beyond any screen are scaled down in proportion.
+    splitter.setSizes([10 * size for size in sizes.values()])
+    return splitter
