@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from selshift.runtime.errors import Cancelled, SelShiftError
 
@@ -106,6 +107,13 @@ class Job:
         return start + done * (stop - start)
 
 
+@cache
+def _blas_libraries() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  Kernels use its BLAS, and only loaded libraries are found.
+
+    return ThreadpoolController().select(user_api="blas")
+
+
 class _BlasLimit:
     """Counts its users, because the limit is process-wide and jobs overlap."""
 
@@ -117,7 +125,7 @@ class _BlasLimit:
     def __call__(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
-                self._limit = threadpool_limits(1, user_api="blas")
+                self._limit = _blas_libraries().limit(limits=1)
             self._users += 1
         try:
             yield
@@ -128,6 +136,5 @@ class _BlasLimit:
                     self._limit.restore_original_limits()
 
 
-# BLAS's own threads stall when they compete with ours. Entering first costs a few milliseconds
-# and nesting is free, so wrap a loop of many `Job.map` calls in it.
+# BLAS's own threads stall when they compete with ours.
 single_blas_thread = _BlasLimit()

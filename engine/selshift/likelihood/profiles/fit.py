@@ -9,7 +9,7 @@ import numpy as np
 from selshift.data.tree import Tree
 from selshift.likelihood.profiles.bfgs import Ascent
 from selshift.likelihood.profiles.parameters import Form
-from selshift.likelihood.profiles.pruning import Branches, allocate
+from selshift.likelihood.profiles.pruning import Branches, Model, Workspace, allocate
 from selshift.likelihood.profiles.search import Searches, run_searches
 from selshift.runtime.job import Job
 from selshift.runtime.lanes import LANES
@@ -121,8 +121,7 @@ class _Fitter:
         at_tips = _normalised(self.counts)
         start = (at_tips + _normalised(seen)) / 2
         substitutions = np.maximum(changes / 2, seen.sum(axis=(1, 2)) - 1)
-        per_unit = 1 if self.form.normalised else (self._exposure * start).sum(axis=2)[:, 0]
-        rates = substitutions / per_unit
+        rates = substitutions / (self._exposure * start).sum(axis=2)[:, 0]
         return self._with_probes(self._search(np.arange(len(rates)), rates, start))
 
     def fit_alternative(self, null: Searches) -> Searches:
@@ -158,20 +157,14 @@ class _Fitter:
     def _search(
         self, sites: np.ndarray, rates: np.ndarray, profiles: np.ndarray, climb: bool = True
     ) -> Searches:
-        _, num_conditions, k = self.counts.shape
         rates = np.minimum(rates, 0.999 * self.form.fastest)[:, None, None]
-        exposure = (
-            self.form.shares[:, None] * np.ones(k)
-            if self.form.normalised
-            else self._exposure[sites]
-        )
         searches = Searches(
             sites=sites,
             sizes=self.counts.any(axis=1).sum(axis=1)[sites],
             residues=self.residues[sites],
             weights=np.ascontiguousarray(np.sqrt(rates * profiles)),
             # What the curvature would be if the whole history were seen.
-            curvatures=np.ascontiguousarray(4 * exposure + 2 / rates),
+            curvatures=np.ascontiguousarray(4 * self._exposure[sites] + 2 / rates),
             log_likelihoods=np.zeros(len(sites)),
         )
         run_searches(
@@ -180,9 +173,7 @@ class _Fitter:
             self.form,
             self.branches,
             searches,
-            *allocate(len(self.branches.parents), num_conditions, k),
-            Ascent.allocate(LANES, num_conditions * k),
-            np.zeros(LANES, np.int64),
+            *self._buffers,
             climb,
             self.job.stop_flag,
         )
@@ -190,8 +181,16 @@ class _Fitter:
         return searches
 
     @cached_property
+    def _buffers(self) -> tuple[Model, Workspace, Ascent, np.ndarray]:
+        _, num_conditions, k = self.counts.shape
+        model, work = allocate(len(self.branches.parents), num_conditions, k)
+        return model, work, Ascent.allocate(LANES, num_conditions * k), np.zeros(LANES, np.int64)
+
+    @cached_property
     def _exposure(self) -> np.ndarray:
         """Roughly, how many changes into each residue a unit of its entry rate would bring."""
+        if self.form.normalised:
+            return np.ones(self.counts.shape) * self.form.shares[:, None]
         at_tips = _normalised(self.counts + _normalised(self.counts.sum(axis=1, keepdims=True)))
         exchange = self.exchange[self.residues[:, :, None], self.residues[:, None, :]]
         return (at_tips[..., None] * exchange[:, None]).sum(axis=2) * self.form.shares[:, None]

@@ -1,0 +1,37 @@
+"""The public API, which `docs/api.md` describes. Everything else may change between releases."""
+
+from selshift.analysis.analysis import Analysis
+from selshift.analysis.branch_lengths import fit_branch_lengths
+from selshift.analysis.detection import detect
+from selshift.analysis.examples import example
+from selshift.analysis.loading import load, load_tree
+from selshift.analysis.power import power
+from selshift.analysis.storage import open_analysis, save
+from selshift.data.dataset import Dataset
+from selshift.report.export import export
+from selshift.report.results_folder import write_results
+from selshift.report.table import site_table
+from selshift.runtime.errors import Cancelled, SelShiftError
+from selshift.runtime.job import Job
+from selshift.simulation import Scenario, simulate
+
+__all__ = [
+    "Analysis",
+    "Cancelled",
+    "Dataset",
+    "Job",
+    "Scenario",
+    "SelShiftError",
+    "detect",
+    "example",
+    "export",
+    "fit_branch_lengths",
+    "load",
+    "load_tree",
+    "open_analysis",
+    "power",
+    "save",
+    "simulate",
+    "site_table",
+    "write_results",
+]
