@@ -11,13 +11,14 @@ from selshift.analysis.inputs.carrying import with_paint_of
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.coding import checked_alignment
 from selshift.analysis.inputs.codon_threading import threaded
+from selshift.analysis.inputs.gene_matching import match_genes
 from selshift.analysis.inputs.lengths import with_usable_lengths
 from selshift.analysis.inputs.named_tips import named_by_rows, painted_by_names, rooted
-from selshift.analysis.inputs.names import NameMatch, NameMismatch
+from selshift.analysis.inputs.names import NameMatch
 from selshift.analysis.inputs.pruning import pruned
 from selshift.analysis.inputs.reading import Reader
 from selshift.analysis.inputs.trait_table import trait_column
-from selshift.analysis.inputs.traits import painted_by_trait, with_ancestors
+from selshift.analysis.inputs.traits import painted_by_trait
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import genetic_code
@@ -148,6 +149,7 @@ class _Opening:
         rows = self._rows_by_tip(sequences, painted)
         if self.choices.cds is not None:
             rows, nucleotide = self._threaded(rows, nucleotide, reading.part(0.5, 0.8)), True
+        rows = self._without_empty(rows, nucleotide)
         reading.report(0.8)
 
         # The history is reconstructed before pruning, so that it is the same for every gene.
@@ -180,6 +182,7 @@ class _Opening:
 
     def paint(self, painted: PaintedTree, traits: Any, needed: Sequence[str]) -> PaintedTree:
         choices = self.choices
+        traits = painted.tip_traits if traits is None else traits
         if traits is not None:
             tables, tips = self.reader.tables(traits), painted.tree.tip_names
             with about(self.reader.name("traits")):
@@ -190,13 +193,12 @@ class _Opening:
             self.matches["traits"] = column.match
         elif choices.trait_column or choices.background:
             raise SelShiftError("A trait's column or background was chosen without a trait table.")
-        elif painted.only_tips:
-            painted, self.ties = with_ancestors(painted)
         return painted_by_names(painted, choices.clades, choices.stems, choices.tips)
 
     def _rows_by_tip(self, sequences: Sequences, painted: PaintedTree) -> list[Row]:
         """The sequences in the tree's order, under the tree's names."""
         names, tips, rule = sequences.names, painted.tree.tip_names, self.choices.rule
+        rule.check_targets([*tips, *names])
         with about(f"{self.reader.name('alignment')} and {self.reader.name('tree')}"):
             match = self.matches["alignment"] = rule.match("alignment", names, tips)
         self.notices += match.notices()
@@ -205,6 +207,18 @@ class _Opening:
             self.notices.append(Notice("pruned", text, warning=True))
         residues = dict(sequences.rows)
         return [(tip, residues[match.matched[tip]]) for tip in tips if tip in match.matched]
+
+    def _without_empty(self, rows: list[Row], nucleotide: bool) -> list[Row]:
+        blanks = b"-!N" if nucleotide else b"-!X"
+        kept = [row for row in rows if row[1].lstrip(blanks)]
+        if len(kept) < 2:
+            name = self.reader.name("alignment")
+            raise SelShiftError(f"{name}: The sequences hold only gaps and unknowns.")
+        if len(kept) < len(rows):
+            empty = listed(name for name, residues in rows if not residues.lstrip(blanks))
+            text = f"Left out sequences that hold only gaps and unknowns: {empty}."
+            self.notices.append(Notice("pruned", text, warning=True))
+        return kept
 
     def _threaded(self, proteins: list[Row], nucleotide: bool, job: Job) -> list[Row]:
         if nucleotide:
@@ -217,15 +231,9 @@ class _Opening:
             if not standardise(genes, aligned=False):
                 raise SelShiftError("These are proteins, and coding sequences were expected.")
             headers = self.matches["alignment"].matched
-            match = self.choices.rule.match("cds", genes.names, [headers[t] for t, _ in proteins])
-            if match.unmatched_tips and not self.choices.drop_unmatched:
-                raise NameMismatch(
-                    f"There is no coding sequence for {listed(match.unmatched_tips)}. Add it, pair "
-                    "the names (--pair), or leave the protein out (--drop-unmatched).",
-                    match,
-                )
+            match, gene_of = match_genes(genes.names, headers, self.choices.rule)
             bases = dict(genes.rows)
-            found = {t: bases[match.matched[h]] for t, h in headers.items() if h in match.matched}
+            found = {tip: bases[gene] for tip, gene in gene_of.items()}
             proteins = [row for row in proteins if row[0] in found]
             rows, notices = threaded(proteins, found, self.code, job)
         self.matches["cds"] = match

@@ -143,10 +143,11 @@ def _num_right(rows: list[Row], length: int) -> int:
     return sum(len(residues) == length for _, residues in rows)
 
 
-def _promise(rows: list[Row], length: int) -> tuple[int, int]:
+def _promise(rows: list[Row], length: int) -> tuple[int, ...]:
     """How near a reading came, so that the message is about the layout that was meant."""
     lengths = Counter(len(residues) for _, residues in rows if residues)
-    return _num_right(rows, length), max(lengths.values(), default=0)
+    error = sum(abs(len(residues) - length) for _, residues in rows)
+    return _num_right(rows, length), max(lengths.values(), default=0), -error
 
 
 def _likeliest(fits: list[list[Row]], options: str) -> list[Row]:

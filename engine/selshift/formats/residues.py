@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from selshift.data.alignment import Alignment
 from selshift.data.alphabet import BASE_LETTERS, PROTEIN_LETTERS, alphabet
-from selshift.data.notice import counted, listed
+from selshift.data.notice import Notice, counted, listed
 from selshift.formats.rows import Row, Sequences
 from selshift.runtime.errors import SelShiftError
 
@@ -47,7 +48,11 @@ def standardise(sequences: Sequences, *, aligned: bool = True, threading: bool =
     if aligned:
         _check_lengths(rows)
     if any(_DOT in residues for _, residues in rows):
-        if is_aligned(rows) and _dots_repeat(rows, "." in symbols.values()):
+        width = 3 if nucleotide else 1
+        repeat = is_aligned(rows) and _dots_repeat(rows, "." in symbols.values(), width)
+        meaning = f"agreement with {rows[0][0]}" if repeat else "gaps"
+        sequences.notices.append(Notice("read", f"Dots were read as {meaning}."))
+        if repeat:
             first = np.frombuffer(rows[0][1], np.uint8)
             for index, (name, residues) in enumerate(rows):
                 row = np.frombuffer(residues, np.uint8)
@@ -108,16 +113,18 @@ def _check_lengths(rows: Sequence[Row]) -> None:
         raise SelShiftError("The sequences are empty.")
 
 
-def _dots_repeat(rows: Sequence[Row], declared: bool) -> bool:
+def _dots_repeat(rows: Sequence[Row], declared: bool, width: int) -> bool:
     """Whether a dot repeats the first sequence. Otherwise it is a gap, as HMMER writes them."""
     if _DOT in rows[0][1]:
         return False
     if declared:
         return True
-    # Where dots stand for agreement, rows that use them seldom spell an agreement out.
-    first = np.frombuffer(rows[0][1], np.uint8)
-    dotted = [np.frombuffer(residues, np.uint8) for _, residues in rows if _DOT in residues][:200]
-    certain = ~np.isin(first, list(b"-NX"))
-    spelled = sum(np.count_nonzero((row == first) & certain) for row in dotted)
-    letters = sum(np.count_nonzero((row != _DOT) & (row != ord("-")) & certain) for row in dotted)
-    return bool(spelled <= 0.05 * letters)
+    # Where dots stand for agreement, rows that use them seldom spell an agreeing cell out.
+    length = len(rows[0][1]) // width * width
+    dotted = [rows[0][1], *islice((row for _, row in rows if _DOT in row), 50)]
+    cells = np.array([np.frombuffer(row, np.uint8)[:length] for row in dotted])
+    cells = cells.reshape(len(cells), -1, width)
+    certain = np.isin(cells, list(b".-NX")).sum(axis=2) == 0
+    spelled = certain[1:] & certain[0]
+    agreeing = (cells[1:] == cells[0]).all(axis=2) & spelled
+    return bool(agreeing.sum() <= 0.02 * spelled.sum())

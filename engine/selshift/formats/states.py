@@ -1,21 +1,31 @@
 """The words that people use for the states of a trait."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
-_UNKNOWN = {"", "?", "-", "–", "—", ".", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null"}
-_UNKNOWN |= {"nd", "n.d.", "unknown", "missing", "no data", "not known", "uncertain"}
+_UNKNOWN = {"", "?", "-", "–", "—", "na", "n/a", "n.a", "#n/a", "<na>", "nan", "null"}
+_UNKNOWN |= {"nd", "n.d", "unknown", "missing", "no data", "not known", "uncertain"}
 _ABSENT = {"0", "no", "false", "absent", "none", "background", "bg", "reference", "control"}
 _ABSENT |= {"ancestral", "negative", "non", "nein", "faux", "falsch", "falso"}
+_NO, _YES = {"no", "n", "false", "f", "absent"}, {"yes", "y", "true", "t", "present"}
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060]")
+_JOINER = re.compile(r"(?<=\w)[_–-](?=\w)")
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d+)?(?:e[+-]?\d{1,2})?")
 
 
 def state_key(text: str) -> str | None:
     """One spelling for `Yes` and ` YES`, or `1` and `1.0`; None for an unknown state."""
-    key = " ".join(text.split()).casefold()
+    plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    key = " ".join(plain.split()).casefold().rstrip(".,;").strip("'\"‘’“”")
     if _NUMBER.fullmatch(key):
         return f"{float(key.replace(',', '.')) + 0:.15g}"
-    return None if key in _UNKNOWN else key.replace("_", " ")
+    return None if key in _UNKNOWN else _JOINER.sub(" ", key)
+
+
+def as_digit(key: str) -> str:
+    """`0` for any way of saying no, `1` for any way of saying yes, and otherwise the key."""
+    return "0" if key in _NO else "1" if key in _YES else key
 
 
 def is_measurement(key: str) -> bool:
@@ -28,5 +38,5 @@ def absent_state(keys: Iterable[str]) -> str | None:
     for absent, present in ("n", "y"), ("f", "t"):
         if keys == {absent, present}:
             return absent
-    negated = {k for k in keys if re.sub(r"^no[nt]?[ -]?", "", k) in keys - {k}}
+    negated = {k for k in keys if re.sub(r"^no[nt]? ?", "", k) in keys - {k}}
     return min(keys & _ABSENT or negated, default=None)

@@ -10,6 +10,7 @@ from selshift.formats.states import is_measurement
 from selshift.runtime.errors import SelShiftError
 
 Table = list[list[str]]
+Cell = tuple[int, int]
 
 MAX_CELLS = 20_000_000
 
@@ -28,16 +29,29 @@ def _sheets(data: bytes) -> dict[str, Table]:
 
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        merges = b"opendocument" not in data[:100]  # calamine cannot list those of an .ods file.
         tables = {}
         for name in book.sheet_names:
-            sheet = book.get_sheet_by_name(name)
+            sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
             _check_cells(sheet.height * sheet.width)
             tables[name] = [[_cell(value) for value in row] for row in sheet.to_python()]
+            if merges and sheet.start:
+                _fill_down(tables[name], sheet.start, sheet.merged_cell_ranges)
     except CalamineError as error:
         raise SelShiftError(
             f"The workbook cannot be read ({error}). Save it again as .xlsx or .csv."
         ) from None
     return tables
+
+
+def _fill_down(table: Table, origin: Cell, merged: list[tuple[Cell, Cell]]) -> None:
+    """A cell that is merged down several rows holds its value for each of them."""
+    for (top, left), (bottom, _) in merged:
+        column = left - origin[1]
+        if top >= origin[0] and 0 <= column < len(table[0]):
+            rows = table[top - origin[0] : bottom - origin[0] + 1]
+            for row in rows:
+                row[column] = rows[0][column]
 
 
 def _cell(value: object) -> str:

@@ -61,11 +61,6 @@ def painted_by_marks(tree: Tree, marks: Marks) -> tuple[Tree, Painting, list[Not
     return tree, painting, _summary(painting)
 
 
-def marks_only_tips(tree: Tree, marks: Marks) -> bool:
-    """Whether the tags are the tips' traits, which say nothing of their ancestors."""
-    return marks.tags.keys() == set(tree.tips.tolist())
-
-
 def _summary(painting: Painting) -> list[Notice]:
     counts = np.bincount(np.maximum(painting.branches[1:], BACKGROUND), minlength=1).tolist()
     marked = [

@@ -7,18 +7,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from selshift.data.notice import Notice, counted, listed
-from selshift.data.painting import Painting
+from selshift.data.painting import UNKNOWN, Painting
 from selshift.data.tree import Tree, TreeEdit
 from selshift.formats import nexus, phylip
 from selshift.formats.alignments import appended_tree, sequence_format
 from selshift.formats.files import check_count, excerpt
 from selshift.formats.newick import COMMENT, Marks, parse_newick
 from selshift.formats.nexus import TreeText
-from selshift.formats.tree_marks import marks_only_tips, painted_by_marks
+from selshift.formats.tree_marks import painted_by_marks
 from selshift.runtime.errors import SelShiftError
 
 # What may precede a tree: comments, lines of counts, and a name as in `tree one = `.
-_OPENING = re.compile(rf"(?:\s++|{COMMENT}|#.*+|[\d \t]++\n|[\w .*-]++=)*+(?=\()")
+_OPENING = re.compile(rf"(?:\s++|{COMMENT}|#.*+|[\d \t]++(?=[\n(])|[\w .*-]++=)*+(?=\()")
 _STOCKHOLM_TREE = re.compile(r"\n#=GF[ \t]++NH[ \t]++(.*+)")
 
 
@@ -28,20 +28,24 @@ class PaintedTree:
 
     Attributes:
         numbered: Whether the tips are PAML's numbers, which stand for rows of the alignment.
-        only_tips: Whether every tip has a condition and no ancestor has one.
+        tip_traits: The tips' tags, if every tip has one and no ancestor has.
     """
 
     tree: Tree
     painting: Painting
     notices: tuple[Notice, ...] = ()
     numbered: bool = False
-    only_tips: bool = False
+    tip_traits: dict[str, str] | None = None
 
     @classmethod
     def of(cls, tree: Tree, marks: Marks) -> "PaintedTree":
         _check_tips(tree)
         tree, painting, notices = painted_by_marks(tree, marks)
-        return cls(tree, painting, tuple(notices), only_tips=marks_only_tips(tree, marks))
+        tips = tree.tips.tolist()
+        if marks.tags.keys() == set(tips) and len(set(painting.branches[tips]) - {UNKNOWN}) > 1:
+            traits = {tree.labels[tip]: marks.tags[tip] for tip in tips}
+            return cls(tree, Painting.blank(tree), tip_traits=traits)
+        return cls(tree, painting, tuple(notices))
 
     def edited(self, edit: TreeEdit) -> "PaintedTree":
         branches = self.painting.branches[edit.sources]
@@ -64,8 +68,10 @@ class TreeFile:
         start: int | None = 0
         if (kind := sequence_format(text)) == "Stockholm":
             self._text = "".join(_STOCKHOLM_TREE.findall(text))
-        elif kind or not _OPENING.match(text):
+        elif kind:
             start = appended_tree(text)
+        elif not _OPENING.match(text):  # A title may stand above a whole tree.
+            start = appended_tree(text) if ");" in text or "];" in text else None
         if start is not None:
             self._find_newick(start)
 

@@ -170,7 +170,8 @@ def _too_many(stops: _Cells, rows: Sequence[Row]) -> SelShiftError:
     better = genetic_codes()[codes[0]]
     return WrongGeneticCode(
         f"{message}They are not stops in genetic code {better.number} ({better.name}): if that is "
-        f"this gene's code, choose it (--code {better.number}). {frame}".strip(),
+        f"this gene's code, choose it (--code {better.number}). "
+        + (frame.strip() or "Otherwise check the frame."),
         codes,
     )
 
@@ -214,7 +215,7 @@ def _frame_advice(rows: Sequence[Row], code: int, now: int) -> str:
             if strand is reverse:
                 return "The reverse strand has an open reading frame: reverse-complement it. "
             if not offset:
-                return ""
+                return "If the gene only ends inside a codon, remove that codon. " * (not now)
             return (
                 f"The frame that starts at base {offset + 1} is open: remove the columns before "
                 "it, and any left over at the end. "

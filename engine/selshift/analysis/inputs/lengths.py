@@ -11,13 +11,16 @@ from selshift.runtime.job import Job
 # the change that the alignment shows. The methods fit their own scale, so only shape matters.
 _LONGEST, _SHORTEST = 500.0, 1 / 500
 _LONGEST_IF_DATED = 20.0
-_DEEPEST = 50.0
+_DEEPEST = 20.0
 _SAMPLE_CELLS = 2**21
 
 
 def with_usable_lengths(dataset: Dataset, refit: bool, job: Job) -> Dataset:
     fault = length_fault(dataset)
     if not (fault or refit):
+        if zeros := int(np.count_nonzero(dataset.tree.lengths[1:] == 0)):
+            text = f"Kept {counted(zeros, 'branch', 'branches')} of length zero."
+            return dataset.with_notices(Notice("read", text))
         return dataset
     from selshift.analysis.branch_lengths import fit_branch_lengths
 

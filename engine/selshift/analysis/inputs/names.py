@@ -17,7 +17,7 @@ _SEPARATORS = re.compile(r"[\W_]+")
 _DESCRIPTION = re.compile(r"\s+|[|@]|/(?=\d+-\d+$)")
 _FIELD = re.compile(r"[|@\[\]]| OS=| OX=")
 _MOST_WORDS = 12
-_SHORTEST_CUT = 10  # Strict PHYLIP's; other programs cut names at 30 or 100 characters.
+_PHYLIP_CUT, _OTHER_CUTS = 10, 30  # Other programs cut names at 30 to 100 characters.
 _MOST_COMPARISONS = 20_000_000
 _PLACES = {
     "alignment": ("the alignment", "the tree"),
@@ -133,6 +133,15 @@ class NameRule:
                     rivals.append((name, tip))
         return matched, rivals, settled
 
+    def check_targets(self, known: Sequence[str]) -> None:
+        """Refuse a pair that points at nothing. An absent name may be in another gene."""
+        targets = [target for target in self.pairs.values() if target]
+        matched, rivals, _ = NameRule().paired(known, targets, shared=True)
+        found = {*matched, *(target for _, target in rivals)}
+        for name, target in self.pairs.items():
+            if target and target not in found:
+                raise SelShiftError(f"The pair {name}={target} names no tip of the tree.")
+
     def _chosen(self, names: Sequence[str], tips: Sequence[str]) -> tuple[dict[str, str], set[str]]:
         if not self.pairs:
             return {}, set()
@@ -202,7 +211,9 @@ def _by_cut(names: Sequence[str], tips: Sequence[str]) -> Found:
     """Where one file's names stop at a width, those that fill it may have been cut."""
     for short, long in (names, tips), (tips, names):
         width = max(map(len, short))
-        if width >= _SHORTEST_CUT and (width == 10 or sum(len(s) == width for s in short) > 1):
+        if width == _PHYLIP_CUT or (
+            width >= _OTHER_CUTS and sum(len(s) == width for s in short) > 1
+        ):
             # A cut may fall on a blank, which is then trimmed.
             cut = _grouped((name_key(s), s) for s in short if len(s) >= width - 1)
             for whole in (whole for whole in long if len(whole) > width):
@@ -237,7 +248,7 @@ def _near_misses(names: Sequence[str], tips: Sequence[str]) -> list[tuple[str, s
     choices = list(tip_forms), list(whole)
     for name in names[: _MOST_COMPARISONS // len(tip_forms) + 1]:
         for index, form in enumerate(_likely_forms(name)):
-            slips = min(2, len(form) // 4)
+            slips = min(len(form) // 4, 2 if len(form) < 16 else 3)
             # Two headers may share a word, such as the genus, so one side is always whole.
             options = choices[index > 0]
             best = process.extractOne(form, options, scorer=OSA.distance, score_cutoff=slips)

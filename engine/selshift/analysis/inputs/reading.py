@@ -49,7 +49,9 @@ class Reader:
         if len(trees) > 1:
             text += f" It is number {number or 1} of the file's {len(trees):,} trees."
         unasked = len(trees) > 1 and number is None
-        notice = Notice("read", text + " You can choose another (--tree-number N)." * unasked, unasked)
+        notice = Notice(
+            "read", text + " You can choose another (--tree-number N)." * unasked, unasked
+        )
         return replace(painted, notices=(notice, *painted.notices))
 
     def tables(self, source: Any) -> dict[str, Table]:

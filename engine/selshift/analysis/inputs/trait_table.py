@@ -8,7 +8,7 @@ from itertools import zip_longest
 from selshift.analysis.inputs.names import NameMatch, NameRule, name_key
 from selshift.data.notice import Notice, counted, listed
 from selshift.data.painting import MAX_CONDITIONS
-from selshift.formats.states import is_measurement, state_key
+from selshift.formats.states import as_digit, is_measurement, state_key
 from selshift.formats.tables import Table
 from selshift.runtime.errors import SelShiftError
 
@@ -70,9 +70,10 @@ def trait_column(
     for row in rows:
         name, cell = row[name_column], row[chosen]
         earlier = values.setdefault(name, cell)
-        if state_key(earlier) is None:
+        old, new = state_key(earlier), state_key(cell)
+        if not old:
             values[name] = cell
-        elif state_key(cell) not in (None, state_key(earlier)):
+        elif new and as_digit(new) != as_digit(old):
             raise SelShiftError(f"{name} is in the table twice, as {earlier!r} and as {cell!r}.")
     cells = {tip: values[name] for tip, name in match.matched.items()}
     return TraitColumn(header[chosen], cells, match, notices)

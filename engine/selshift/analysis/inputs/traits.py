@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
@@ -13,13 +12,12 @@ from selshift.analysis.inputs.trait_table import TraitColumn
 from selshift.data.notice import Notice, counted, listed
 from selshift.data.painting import MAX_CONDITIONS, UNKNOWN, Painting
 from selshift.data.tree import Tree
-from selshift.formats.states import absent_state, is_measurement, state_key
+from selshift.formats.states import absent_state, as_digit, is_measurement, state_key
 from selshift.formats.trees import PaintedTree
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 
-_NO = {"0", "no", "n", "false", "f", "absent"}
-_YES = {"1", "yes", "y", "true", "t", "present"}
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|Err:\d+")
 
 
 def painted_by_trait(
@@ -37,6 +35,7 @@ def painted_by_trait(
     spellings = {keys[cell]: cell for cell in reversed(column.cells.values())}
     tip_keys = [keys.get(column.cells.get(tip, "")) for tip in tree.tip_names]
     _check_states(counts, spellings, column)
+    _check_strays(counts, keys, column)
 
     def tip_states(order: Sequence[str]) -> np.ndarray:
         index: dict[str | None, int] = {key: number for number, key in enumerate(order)}
@@ -59,13 +58,13 @@ def painted_by_trait(
     else:
         ancestors = by_parsimony(tree, tip_states(order), len(order))
 
-    if set(order) <= _NO | _YES:
-        names = ["", column.heading if first in _NO else ""]
+    if set(map(as_digit, order)) == {"0", "1"}:
+        names = ["", column.heading if as_digit(first) == "0" else ""]
     else:
         names = [spellings[key] for key in order]
     states = [f"{spellings[key]!r} ({counted(counts[key], 'tip')})" for key in order]
     text = (
-        f"Painted {f'{column.heading!r} ' if column.heading else ''}from the trait table, with "
+        f"Painted {f'{column.heading!r} ' if column.heading else ''}from the tips' states, with "
         f"ancestors by {'maximum likelihood' if method == 'ml' else 'parsimony'}. The background "
         f"is {states[0]}{reason}; the foreground is {listed(states[1:])}."
     )
@@ -80,16 +79,6 @@ def painted_by_trait(
     return replace(painted, painting=painting).with_notices(*notices), ancestors.ties
 
 
-def with_ancestors(painted: PaintedTree) -> tuple[PaintedTree, np.ndarray]:
-    """Paint the ancestors of painted tips by parsimony, and give the tied nodes."""
-    tree, painting = painted.tree, painted.painting
-    states, ties = by_parsimony(tree, painting.branches[tree.tips], painting.num_conditions)
-    text = "The tree gives conditions for its tips only, so ancestors were painted by parsimony."
-    notices = [Notice("painted", text), *_ties_notices(tree, ties)]
-    painted = replace(painted, painting=replace(painting, branches=states))
-    return painted.with_notices(*notices), ties
-
-
 def _states(column: TraitColumn) -> dict[str, str | None]:
     """For each cell, its state in one spelling. `0/1` and the like are unknown."""
     keys = {cell: state_key(cell) for cell in column.cells.values()}
@@ -99,8 +88,13 @@ def _states(column: TraitColumn) -> dict[str, str | None]:
         if key and ((len(parts) > 1 and parts <= known) or key.endswith("?")):
             keys[cell] = None
     known = set(filter(None, keys.values()))
-    if known <= _NO | _YES and known & _NO and known & _YES and known - {"n", "f", "t", "y"}:
-        return {cell: key and ("1" if key in _YES else "0") for cell, key in keys.items()}
+    if known == {"+"}:
+        return keys | {cell: "0" for cell in keys if cell in ("-", "–", "−")}
+    # Initials alone may be amino acids or sexes.
+    if set(map(as_digit, known)) >= {"0", "1"} and not all(
+        k.isalpha() and len(k) == 1 for k in known
+    ):
+        return {cell: key and as_digit(key) for cell, key in keys.items()}
     return keys
 
 
@@ -120,18 +114,33 @@ def _check_states(
             f"{trait} has {counted(len(counts), 'value')}: {shown}. SelShift compares a few "
             f"states, at most {MAX_CONDITIONS}; group measurements into classes first."
         )
+
+
+def _check_strays(
+    counts: Counter[str], keys: Mapping[str, str | None], column: TraitColumn
+) -> None:
+    """Refuse a slip that would become a condition of its own."""
     from rapidfuzz.distance import OSA
 
-    for one, other in combinations(counts, 2):
-        words = set(one.split()) ^ set(other.split())
-        spelled_out = all(len(word) > 4 and word.isalpha() for word in words)
-        if spelled_out and min(counts[one], counts[other]) == 1 and OSA.distance(one, other) == 1:
-            if one[1:] == other or other[1:] == one:
-                continue  # As in 'sexual' and 'asexual'.
+    numbers = sum(key.isdecimal() for key in counts)
+    for tip, cell in column.cells.items():
+        key = keys[cell]
+        if not key:
+            continue
+        lone = counts[key] == 1
+        if _SPREADSHEET_ERROR.fullmatch(cell) or (lone and numbers > 1 and not key.isdecimal()):
             raise SelShiftError(
-                f"The states {spellings[one]!r} and {spellings[other]!r} differ by one letter. "
-                "Correct the spelling, or give them clearly different names."
+                f"{tip} has {cell!r}, which is not like the other states. Correct it, or write NA."
             )
+        for other in counts if lone else ():
+            words = set(key.split()) ^ set(other.split())
+            spelled_out = all(len(word) > 4 and word.isalpha() for word in words)
+            # 'Asexual' is no slip for 'sexual'.
+            if spelled_out and OSA.distance(key, other) == 1 and key[1:] != other != "a" + key:
+                raise SelShiftError(
+                    f"{tip} has {cell!r}, which is one letter from the state {other!r}. Correct "
+                    "the spelling, or give the states clearly different names."
+                )
 
 
 def _ties_notices(tree: Tree, ties: np.ndarray) -> list[Notice]:
