@@ -77,8 +77,11 @@ class Process:
         return np.add.reduceat(rates, self.firsts[:-1], axis=1)
 
     def draw_roots(self, regimes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        bounds = self.frequencies.cumsum(axis=1)[regimes]
-        return (bounds[:, :-1] <= rng.random((len(regimes), 1)) * bounds[:, -1:]).sum(axis=1)
+        # Regime r's states share the interval from r to r + 1, so one search serves all sites.
+        bounds = self.frequencies.cumsum(axis=1)
+        bounds = bounds / bounds[:, -1:] + np.arange(len(bounds))[:, None]
+        found = np.searchsorted(bounds.ravel(), regimes + rng.random(len(regimes)), side="right")
+        return np.minimum(found - regimes * self.num_states, self.num_states - 1)
 
 
 class History(NamedTuple):

@@ -57,10 +57,9 @@ class Truth:
         """The distinct chains that some sites follow, and which holds as (site, condition)."""
         picks, size = self.picks[sites], len(self.profiles)
         foreground = np.arange(picks.shape[1]) > BACKGROUND
+        old = picks if self.scenario.shift == 1 else picks[:, :1]  # A full shift forgets it.
         shape = (size, size, 2, 2)
-        keys = np.ravel_multi_index(
-            (picks[:, :1], picks, self.shifted[sites, None], foreground), shape
-        )
+        keys = np.ravel_multi_index((old, picks, self.shifted[sites, None], foreground), shape)
         distinct, regimes = np.unique(keys, return_inverse=True)
         process = self.process(*np.unravel_index(distinct, shape))
         return process, regimes.reshape(picks.shape)
