@@ -14,7 +14,7 @@ from selshift.data.painting import Painting
 from selshift.data.tree import Tree, TreeEdit
 
 # Each edit of the tree reorders the alignment, so a long history of them would fill the memory.
-_HISTORY_BYTES = 300 * 2**20
+_HISTORY_BYTES = 200 * 2**20
 _HISTORY_STEPS = 1000
 
 

@@ -36,6 +36,7 @@ class Findings(QObject):
         self._evidence: SiteEvidence | None = None
         self._method: str | None = None
         self._results: tuple = ()
+        self._examined: tuple = ()
         document.changed.connect(self._on_changed)
         document.site_changed.connect(self._examine)
         self._on_changed()
@@ -76,8 +77,8 @@ class Findings(QObject):
         analysis = self._document.analysis
         self.table = site_table(analysis)
         self.stale = {name: why for name in analysis.runs if (why := analysis.staleness(name))}
-        if (analysis.runs, analysis.fdr) != self._results:
-            self._results = analysis.runs, analysis.fdr
+        if (results := (analysis.runs, analysis.fdr, analysis.reference)) != self._results:
+            self._results = results
             self.tracks = {m: score_track(analysis, m) for m in DETECTORS if m in analysis.runs}
             self.hits = np.zeros(analysis.dataset.alignment.num_sites, bool)
             for track in self.tracks.values():
@@ -94,7 +95,10 @@ class Findings(QObject):
             self._warmup.wait(job, EVIDENCE)
             return site_evidence(analysis, site, method, job=job)
 
-        if site:
+        # Typing a note changes nothing here.
+        subject = (analysis.dataset, self._results, site, method)
+        if site and subject != self._examined:
+            self._examined = subject
             self._examiner.request(work)
 
     def _on_evidence(self, evidence: SiteEvidence) -> None:

@@ -27,7 +27,7 @@ class TreeCommands(QObject):
         self._document = document = session.document
         self.chosen = [
             action(self, "&Root on Chosen Tips", self._root_on_chosen),
-            action(self, "&Prune Chosen Tips", lambda: self._prune(document.chosen), "Del"),
+            action(self, "&Prune Chosen Tips", lambda: self.prune(document.chosen), "Del"),
         ]
         self.small_first = action(
             self, "&Ladderise, Small Clades First", partial(self._ladderise, True), "Ctrl+L"
@@ -53,7 +53,7 @@ class TreeCommands(QObject):
         document, tree = self._document, self._document.tree
         if node == 0:
             return
-        fill(menu, None, action(menu, "Root Here", partial(self._reroot, node)))
+        fill(menu, None, action(menu, "Root Here", partial(self.reroot, node)))
         if not tree.is_tip[node]:
             verb = "Expand" if node in document.collapsed else "Collapse"
             fill(
@@ -62,15 +62,15 @@ class TreeCommands(QObject):
                     menu, verb, partial(document.set_collapsed, verb, document.collapsed ^ {node})
                 ),
             )
-        fill(menu, action(menu, "Prune", partial(self._prune, tree.tips[tree.rows(node)])))
+        fill(menu, action(menu, "Prune", partial(self.prune, tree.tips[tree.rows(node)])))
 
-    def _reroot(self, node: int) -> None:
+    def reroot(self, node: int) -> None:
         self._document.edit_tree("Reroot", reroot(self._document.tree, node))
 
     def _root_on_chosen(self) -> None:
-        self._reroot(outgroup_branch(self._document.tree, self._document.chosen))
+        self.reroot(outgroup_branch(self._document.tree, self._document.chosen))
 
-    def _prune(self, tips: np.ndarray) -> None:
+    def prune(self, tips: np.ndarray) -> None:
         tree = self._document.tree
         self._document.edit_tree("Prune", prune(tree, ~np.isin(tree.tips, tips)))
 

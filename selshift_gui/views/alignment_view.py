@@ -51,7 +51,7 @@ class AlignmentView(QWidget):
         self.setMinimumWidth(60)
         self.setAccessibleName("Alignment")
         rows.changed.connect(self.update)
-        findings.table_ready.connect(self.update)
+        findings.results_changed.connect(self.update)
         document.site_changed.connect(self._on_site_changed)
 
     @property

@@ -31,13 +31,13 @@ class Rows(QObject):
         self._top = 0.0
         self._height = READABLE if document.tree.num_tips <= _MOST_ROWS_TO_START_READABLE else 0
         self._laid_out: tuple = ()
-        document.changed.connect(self.changed)
+        self._announced = self._wanted
+        document.changed.connect(self._on_document_changed)
 
     @property
     def layout(self) -> TreeLayout:
-        wanted = (self._document.tree, self.style, self._document.collapsed)
-        if wanted != self._laid_out:
-            self._layout, self._laid_out = lay_out(*wanted), wanted
+        if self._wanted != self._laid_out:
+            self._layout, self._laid_out = lay_out(*self._wanted), self._wanted
         return self._layout
 
     @property
@@ -94,6 +94,15 @@ class Rows(QObject):
         if not self.height <= y <= self.room - self.height:
             self.scroll_to(self.top + y - self.room / 2)
 
+    def _on_document_changed(self) -> None:
+        if self._wanted != self._announced:
+            self._announced = self._wanted
+            self.changed.emit()
+
+    @property
+    def _wanted(self) -> tuple:
+        return self._document.tree, self.style, self._document.collapsed
+
     def wheel(self, event: QWheelEvent) -> None:
         """Scroll, or with Ctrl zoom."""
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -123,6 +132,7 @@ class RowScrollBar(QScrollBar):
         self.setSingleStep(int(READABLE))
         self.valueChanged.connect(rows.scroll_to)
         rows.changed.connect(self._refresh)
+        document.changed.connect(self.update)
 
     def _refresh(self) -> None:
         rows = self._rows

@@ -36,15 +36,18 @@ class ScorePlot(QWidget):
         self._in_view = range(0)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName("Scores along the gene")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         document.site_changed.connect(self.update)
         findings.table_ready.connect(self._refresh)
+        self._drawn: tuple = ()
         self._refresh()
 
     def mark_columns(self, columns: range) -> None:
         """Shade the part of the gene that the alignment shows."""
-        self._in_view = columns
-        self.update()
+        if columns != self._in_view:
+            self._in_view = columns
+            self.update()
 
     def position_of(self, method: str, site: int) -> QPoint:
         lane = self._lanes[method]
@@ -87,7 +90,9 @@ class ScorePlot(QWidget):
             super().keyPressEvent(event)
 
     def _refresh(self) -> None:
-        lanes = len(self._findings.tracks)
+        if self._drawn == (drawn := (self._findings.tracks, self._findings.stale)):
+            return
+        self._drawn, lanes = drawn, len(self._findings.tracks)
         self.setFixedHeight(_AXIS + (_FIRST_LANE + _FURTHER_LANE * (lanes - 1) if lanes else 12))
         self.update()
 

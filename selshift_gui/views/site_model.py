@@ -17,12 +17,7 @@ from selshift_gui.widgets import tooltip
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _NAMING = ("site", "reference_position", "change")
-_DISPLAY, _ALIGNMENT, _COLOUR, _TOOLTIP = (
-    Qt.ItemDataRole.DisplayRole.value,
-    Qt.ItemDataRole.TextAlignmentRole.value,
-    Qt.ItemDataRole.ForegroundRole.value,
-    Qt.ItemDataRole.ToolTipRole.value,
-)
+_DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 
 
 class SiteModel(QAbstractTableModel):
@@ -69,22 +64,21 @@ class SiteModel(QAbstractTableModel):
         return self._texts[row, column]
 
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
-        if role not in (_DISPLAY, _ALIGNMENT, _COLOUR, _TOOLTIP):
-            return None
-        column, text = self.columns[index.column()], self.text(index.row(), index.column())
         if role == _DISPLAY:
-            return "●" * (text == "yes") if column.kind == "flag" else " ".join(text.split())
-        if role == _ALIGNMENT:
-            return alignment_of(column)
-        if role == _TOOLTIP:
-            return tooltip(text) if column.kind == "text" else None
-        colours = theme()
-        if column.method in self._findings.stale or (text == MISSING and column.kind != "text"):
-            return QColor(colours.faint)
-        if column.kind == "flag":
-            return QColor(colours.accent)
-        dimmed = self._findings.tracks and not self._findings.hits[self.order[index.row()]]
-        return QColor(colours.muted if dimmed else colours.text)
+            return self.text(index.row(), index.column())
+        if role == _TOOLTIP and self.columns[index.column()].kind == "text":
+            return tooltip(self.text(index.row(), index.column()))
+        return None
+
+    def colour(self, row: int, column: int) -> str:
+        colours, findings, shown = theme(), self._findings, self.columns[column]
+        if shown.method in findings.stale or (
+            shown.kind != "text" and self.text(row, column) == MISSING
+        ):
+            return colours.faint
+        if shown.kind == "flag":
+            return colours.accent
+        return colours.muted if findings.tracks and not findings.hits[self.order[row]] else colours.text
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QHeaderView, QMenu, QTableView
 
 from selshift.data.notice import counted
@@ -20,6 +20,7 @@ from selshift_gui.views.site_model import SiteModel, alignment_of
 from selshift_gui.widgets import Line, column, literal, row, search_field, tool_button, tooltip
 
 _TIER, _ROW_HEIGHT, _PADDING = 21, 24, 7
+_ELIDE = Qt.TextElideMode.ElideRight
 
 
 class SiteTablePane(QFrame):
@@ -117,6 +118,36 @@ class SiteTableView(QTableView):
         header = [each.full_title for each in self._model.columns]
         QApplication.clipboard().setText(delimited(header, lines))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt's own drawing would call into Python a dozen times for each cell."""
+        model, colours, height = self._model, theme(), self.viewport().height()
+        if not len(model.order):
+            return
+        last = self.rowAt(height - 1) % len(model.order)
+        rows, selection = range(self.rowAt(0), last + 1), self.selectionModel()
+        tops = [self.rowViewportPosition(row) for row in rows]
+        with QPainter(self.viewport()) as painter:
+            metrics = painter.fontMetrics()
+            for row, top in zip(rows, tops, strict=True):
+                if selection.isSelected(model.index(row, 0)):
+                    painter.fillRect(0, top, self.width(), _ROW_HEIGHT, QColor(colours.accent_wash))
+            for section, each in enumerate(model.columns):
+                left, width = self.columnViewportPosition(section), self.columnWidth(section)
+                if left + width < 0 or left > self.width():
+                    continue
+                for row, top in zip(rows, tops, strict=True):
+                    text = model.text(row, section)
+                    if each.kind == "flag":
+                        text = "●" * (text == "yes")
+                    elif each.kind == "text":
+                        text = metrics.elidedText(" ".join(text.split()), _ELIDE, width - 2 * _PADDING + 2)
+                    painter.setPen(model.colour(row, section))
+                    cell = QRect(left + _PADDING, top, width - 2 * _PADDING + 2, _ROW_HEIGHT)
+                    painter.drawText(cell, alignment_of(each), text)
+            if self.hasFocus() and self.currentIndex().column() > 0:
+                painter.setPen(colours.accent)
+                painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
             self.copy()
@@ -147,9 +178,9 @@ class SiteTableView(QTableView):
     def _width(self, of: SiteColumn) -> int:
         sample = {"flag": "", "count": "0000", "text": "M0000M"}.get(of.kind, "0.0e-000")
         if of.kind == "text" and of.header != "change":
-            sample = max(np.unique(of.values).tolist(), key=len)[:18]
+            sample = max(of.values.tolist(), key=len)[:18]
         widest = max(map(self.fontMetrics().horizontalAdvance, (sample, of.title[:24])))
-        return widest + 2 * _PADDING
+        return widest + 2 * _PADDING - 2
 
     def _on_current_changed(self) -> None:
         row = self.currentIndex().row()
@@ -187,7 +218,7 @@ class _Header(QHeaderView):
             painter.drawLine(QLineF(0, self.height() - 1, self.width(), self.height() - 1))
             for section, each in enumerate(model.columns):
                 left, width = self.sectionViewportPosition(section), self.sectionSize(section)
-                cell = QRect(left, self.height() - _TIER - 1, width, _TIER).adjusted(4, 0, -4, 0)
+                cell = QRect(left, self.height() - _TIER - 1, width, _TIER).adjusted(_PADDING, 0, 2 - _PADDING, 0)
                 continues = spans and spans[-1][0] == each.method
                 spans.append((each.method, spans.pop()[1].united(cell) if continues else cell))
                 title, is_sorted = each.title, model.sorted_by and model.sorted_by[0] == each.header

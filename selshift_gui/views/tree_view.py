@@ -62,7 +62,7 @@ class TreeView(QWidget):
         self.setAccessibleName("Tree")
         self.setAccessibleDescription("Arrow keys move between branches, and Space paints.")
         rows.changed.connect(self._on_rows_changed)
-        for signal in document.site_changed, document.chosen_changed, findings.site_ready:
+        for signal in document.changed, document.site_changed, document.chosen_changed, findings.site_ready:
             signal.connect(self.update)
         brush.changed.connect(self.update)
 
