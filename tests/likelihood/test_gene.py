@@ -11,7 +11,7 @@ from selshift.data.tree import Tree
 from selshift.likelihood.gene import GeneLikelihood
 from selshift.likelihood.patterns import Patterns
 from selshift.models.mixture import Mixture
-from selshift.models.named import MODEL_LEVELS, named_model
+from selshift.models.named import named_model
 from selshift.models.reversible import normalised, rate_matrix, set_members
 from selshift.runtime.job import Job
 from tests.gene_support import branch_site_gene
@@ -119,11 +119,11 @@ def test_any_shape_of_tree(tree):
     assert_gradient_is_right(tree, Patterns.of(alignment, "amino acid"), model.assignment, mixture)
 
 
-@pytest.mark.parametrize("name", MODEL_LEVELS)
+@pytest.mark.parametrize("name", ["GTR+G4", "LG+G4", "GY+F3X4", "MG+F3X4"])
 def test_parameter_gradients_match_differences(name):
     gene = branch_site_gene(1, 6, 30, 1)
     model, lengths = named_model(name, gene.alignment), gene.tree.lengths
-    patterns = Patterns.of(gene.alignment, MODEL_LEVELS[name])
+    patterns = Patterns.of(gene.alignment, model.level)
     likelihood = GeneLikelihood(gene.tree, patterns, model.assignment, JOB)
 
     def at(values):

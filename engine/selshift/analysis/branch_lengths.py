@@ -8,7 +8,7 @@ from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice
 from selshift.data.tree import Tree
 from selshift.likelihood.patterns import Patterns
-from selshift.models.named import MODEL_LEVELS, model_name, named_model
+from selshift.models.named import model_names, named_model
 from selshift.runtime.job import Job
 
 # As in IQ-TREE. No branch is left at zero, where a change would be impossible.
@@ -24,19 +24,17 @@ def fit_branch_lengths(
     they only say where on its branch the root lies.
 
     Args:
-        model: `GTR+G4` (the default for codons), `LG+G4` (the default for protein), `WAG+G4`,
-            `JTT+G4`, `GY+F3X4` or `MG+F3X4`.
+        model: Any name that `infer_tree` takes; by default `GTR+G4`, or `LG+G4` for protein.
     """
     from selshift.likelihood.gene_fit import GeneFitter
 
     job = (job or Job()).part(0, 1, "Fitting branch lengths")
-    name = model_name(model, dataset.alignment)
-    level = MODEL_LEVELS[name]
     job.report(0)
     # Rounding must not depend on the order in which the tree is drawn.
     edit = dataset.tree.in_name_order
     ordered = dataset.edited(edit)
-    chosen = named_model(name, ordered.alignment)
+    chosen = named_model(model or model_names(ordered.alignment)[0], ordered.alignment)
+    name, level = chosen.name, chosen.level
     patterns = Patterns.of(ordered.alignment, level)
     fitter = GeneFitter(ordered.tree, patterns, chosen.assignment, job)
     fit = fitter.fit(chosen, chosen.start, fitter.rough_lengths, job, tolerance=2e-3)

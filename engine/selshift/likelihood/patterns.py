@@ -6,7 +6,7 @@ import numpy as np
 
 from selshift.data.alignment import Alignment
 from selshift.data.genetic_code import AMINO_ACIDS
-from selshift.models.named import Level
+from selshift.models.recipe import Level
 
 
 @dataclass(frozen=True, eq=False)

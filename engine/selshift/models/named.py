@@ -1,89 +1,120 @@
-"""The models under which branch lengths are fitted, by the names that users know."""
+"""Whole-gene models, composed from the parts of their names."""
 
-from typing import Literal
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from selshift.data.alignment import Alignment
-from selshift.models.amino_acid import AMINO_ACID_MODELS, amino_acid_model
-from selshift.models.codon import KAPPA, CodonModel
-from selshift.models.gamma import gamma_rates
-from selshift.models.mixture import Mixture, Model, Parameter
-from selshift.models.nucleotide import BASE_PAIRS, base_counts, base_frequencies, gtr_matrix
-from selshift.models.reversible import normalised, rate_matrix
+from selshift.data.genetic_code import GeneticCode
+from selshift.models.empirical_codon import corrected_omegas, replaces
+from selshift.models.exchanges import exchanges
+from selshift.models.frequencies import Frequencies, bases_of_codons
+from selshift.models.mixture import Mixture, Model
+from selshift.models.recipe import Level, Recipe
+from selshift.models.reversible import mean_rate, rate_matrix
+from selshift.models.site_classes import class_parameters, site_classes
+from selshift.models.tables import RateTable
 from selshift.runtime.errors import SelShiftError
 
-Level = Literal["nucleotide", "amino acid", "codon"]
+_FOR_PROTEIN = ("LG+G4", "WAG+G4", "JTT+G4")
 
-MODEL_LEVELS: dict[str, Level] = {
-    "GTR+G4": "nucleotide",
-    **{f"{name}+G4": "amino acid" for name in AMINO_ACID_MODELS},
-    "GY+F3X4": "codon",
-    "MG+F3X4": "codon",
-}
 
-_SHAPE = Parameter("gamma_shape", 0.7, 0.02, 100)
-_GAMMA_CLASSES = np.arange(4)[:, None]
+@dataclass(frozen=True, eq=False)
+class NamedModel(Model):
+    """A model at one substitution per site of its level in a unit of length.
+
+    Attributes:
+        num_free: Its fitted parameters and counted frequencies, for AIC.
+        describe: The estimates by name, as users report them, for values of the parameters.
+    """
+
+    name: str
+    level: Level
+    num_free: int
+    describe: Callable[[np.ndarray], dict[str, Any]]
 
 
 def model_names(alignment: Alignment) -> tuple[str, ...]:
-    """The models that suit an alignment, with the default first."""
-    if alignment.is_codon:
-        return tuple(MODEL_LEVELS)
-    return ("LG+G4", "WAG+G4", "JTT+G4")
+    """Usual models for fitting branch lengths to an alignment, with the default first."""
+    return ("GTR+G4", *_FOR_PROTEIN, "GY+F3X4", "MG+F3X4") if alignment.is_codon else _FOR_PROTEIN
 
 
-def model_name(typed: str | None, alignment: Alignment) -> str:
-    """A model's full name, from that or its first part in any case; the default for None."""
-    suitable = model_names(alignment)
-    if typed is None:
-        return suitable[0]
-    spellings = {form: name for name in MODEL_LEVELS for form in (name, name.split("+")[0])}
-    name = spellings.get(typed.strip().upper().removesuffix("+G"))
-    if name is None or (typed.strip().upper().endswith("+G") and not name.endswith("+G4")):
-        raise SelShiftError(f"There is no model '{typed}'. The models are {', '.join(suitable)}.")
-    if name not in suitable:
+def named_model(
+    name: str,
+    alignment: Alignment,
+    matrix: RateTable | None = None,
+    frequencies: Mapping[str, float] | None = None,
+) -> NamedModel:
+    """The model of a name that `Recipe` can read, with frequencies counted in the alignment.
+
+    Args:
+        matrix: The user's, for the part `USER`.
+        frequencies: The user's by state, for the part `FU`.
+    """
+    levels: dict[int, Level] = {4: "nucleotide", 20: "amino acid"}
+    recipe = Recipe.parse(name, matrix and levels.get(len(matrix.frequencies), "codon"))
+    if recipe.level != "amino acid" and not alignment.is_codon:
         raise SelShiftError(
-            f"{name} needs coding sequences, and this alignment is protein. "
-            f"The models for protein are {', '.join(suitable)}."
+            f"{recipe.name} needs coding sequences, and this alignment is protein. "
+            f"Models for protein include {', '.join(_FOR_PROTEIN)}."
         )
-    return name
+    code = alignment.code
+    symmetric = exchanges(recipe, code, matrix)
+    equilibrium = Frequencies.of(recipe, alignment, symmetric.frequencies, frequencies)
+    own = (*symmetric.parameters, *class_parameters(recipe))
+    names = [parameter.name for parameter in own]
+    selected = replaces(code) if recipe.level == "codon" else False
 
-
-def named_model(name: str, alignment: Alignment) -> Model:
-    """A model of `MODEL_LEVELS`, at one substitution per site of its level in a unit of length."""
-    family = name.split("+")[0]
-    if family == "GTR":
-        return _gtr(base_frequencies(base_counts(alignment).sum(axis=0)))
-    if family in AMINO_ACID_MODELS:
-        return _empirical(*amino_acid_model(family))
-    return _one_ratio(CodonModel.observed(alignment, "F3x4MG" if family == "MG" else "F3x4"))
-
-
-def _with_gamma(matrix: np.ndarray, frequencies: np.ndarray, shape: complex) -> Mixture:
-    matrices = gamma_rates(shape)[:, None, None] * matrix
-    return Mixture.at_equilibrium(matrices, frequencies, np.full(4, 0.25))
-
-
-def _gtr(frequencies: np.ndarray) -> Model:
     def build(values: np.ndarray) -> Mixture:
-        return _with_gamma(gtr_matrix(np.r_[values[:5], 1], frequencies), frequencies, values[5])
+        named = dict(zip(names, values, strict=False))
+        shares = equilibrium.shares(values[len(own) :])
+        of_states = equilibrium.of_states(shares)
+        weights, omegas, rates = site_classes(recipe, named)
+        neutral = symmetric.matrix(named) / _given(recipe.form, code, shares, of_states)
+        factors = np.where(selected, omegas[:, None, None], 1) * rates[:, None, None]
+        matrices = rate_matrix(neutral * factors, of_states)
+        # The classes share one scaling, so that synonymous rates do not depend on ω.
+        matrices = matrices / (weights @ mean_rate(matrices, of_states))
+        return Mixture.at_equilibrium(matrices, of_states, weights)
 
-    rates = [Parameter(p, 3 if p in ("AG", "CT") else 1, 1e-4, 1e3, 0.05) for p in BASE_PAIRS[:5]]
-    return Model((*rates, _SHAPE), _GAMMA_CLASSES, build)
+    def describe(values: np.ndarray) -> dict[str, Any]:
+        named = dict(zip(names, values.tolist(), strict=False))
+        found = {n: v for n, v in named.items() if not n.startswith(("odds_", "omega_"))}
+        weights, omegas, _ = (part[: recipe.num_classes] for part in site_classes(recipe, named))
+        kinds = {"omega": omegas} if any(n.startswith("omega") for n in names) else {}
+        if kinds and recipe.table:
+            mixture = build(values)
+            matrices = mixture.matrices[: recipe.num_classes]
+            kinds["corrected_omega"] = corrected_omegas(matrices, mixture.roots[0], code)
+        found |= {kind: float(np.average(each, weights=weights)) for kind, each in kinds.items()}
+        if recipe.omega in ("M3", "M5"):
+            order = np.argsort(omegas)
+            found |= {f"{kind}s": each[order].tolist() for kind, each in kinds.items()}
+            found["proportions"] = weights[order].tolist()
+        if recipe.omega == "M5":
+            found["omega_shape"] = named["omega_shape"]
+        shares = equilibrium.shares(values[len(own) :]).ravel().tolist()
+        return found | {"frequencies": dict(zip(equilibrium.labels, shares, strict=True))}
+
+    assignment = np.arange(recipe.num_classes + bool(recipe.invariable))[:, None]
+    parameters, num_free = (*own, *equilibrium.parameters), len(own) + equilibrium.num_free
+    return NamedModel(parameters, assignment, build, recipe.name, recipe.level, num_free, describe)
 
 
-def _empirical(exchangeabilities: np.ndarray, frequencies: np.ndarray) -> Model:
-    matrix = normalised(rate_matrix(exchangeabilities, frequencies), frequencies)
-    return Model(
-        (_SHAPE,), _GAMMA_CLASSES, lambda values: _with_gamma(matrix, frequencies, *values)
-    )
+def _given(form: str, code: GeneticCode, shares: np.ndarray, of_codons: np.ndarray) -> Any:
+    """For each pair of codons, the frequency of the bases that stay, which MG and YAP condition on.
 
-
-def _one_ratio(codons: CodonModel) -> Model:
-    def build(values: np.ndarray) -> Mixture:
-        kappa, omega = values
-        matrices = codons.matrices(kappa, np.array([omega])) / codons.mean_rate(kappa, omega)
-        return Mixture.at_equilibrium(matrices, codons.frequencies, np.ones(1))
-
-    return Model((KAPPA, Parameter("omega", 0.3, 1e-4, 999, 0.01)), np.zeros((1, 1), int), build)
+    Dividing the new codon's frequency by it leaves that of the new bases: on their own in Muse and
+    Gaut (1994), and beside those that stay in Yap et al. (2010).
+    """
+    if form not in ("MG", "YAP"):
+        return 1.0
+    stays = code.bases[:, None] == code.bases
+    if form == "MG":
+        return np.where(stays, bases_of_codons(shares, code), 1).prod(axis=2)
+    kept = stays @ np.array([1, 2, 4])
+    subsets = np.arange(8)[:, None, None]
+    totals = (kept & subsets == subsets) @ of_codons
+    return totals[kept, np.arange(len(of_codons))]
