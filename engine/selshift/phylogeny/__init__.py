@@ -1,0 +1,1 @@
+"""Tree search, branch support, and the comparison of trees."""
