@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from selshift.analysis.inputs.lengths import length_fault
-from selshift.analysis.loading import change_tree, load, load_tree
+from selshift.analysis.loading import change_tree, load, load_alignment, load_tree
 from selshift.cli.main import main
 from selshift.data.dataset import Dataset
 from selshift.formats.writers import hyphy_text, paml_text, phylip_text
@@ -137,6 +137,13 @@ def test_a_sequence_of_gaps_counts_as_missing(genes, tree):
     dataset = load(genes | {"Bos": "---NNN" * 100}, tree)
     assert "Bos" not in dataset.tree.tip_names
     assert any(notice.warning and "Bos" in notice.text for notice in dataset.notices)
+
+
+@pytest.mark.parametrize(("header", "name"), [("{}_1 a gene", "Orca_1"), ("{} sp", "Orca sp")])
+def test_an_alignment_alone_stands_on_a_star(genes, header, name):
+    dataset = load_alignment({header.format(name): row for name, row in genes.items()})
+    assert (dataset.tree.num_nodes, dataset.tree.tip_names[0]) == (7, name)
+    assert dataset.alignment.sequence(0) == genes["Orca"]
 
 
 def test_cancelling(genes, tree):

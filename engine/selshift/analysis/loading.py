@@ -14,7 +14,7 @@ from selshift.analysis.inputs.codon_threading import threaded
 from selshift.analysis.inputs.gene_matching import match_genes
 from selshift.analysis.inputs.lengths import with_usable_lengths
 from selshift.analysis.inputs.named_tips import named_by_rows, painted_by_names, rooted
-from selshift.analysis.inputs.names import NameMatch
+from selshift.analysis.inputs.names import NameMatch, without_descriptions
 from selshift.analysis.inputs.pruning import pruned
 from selshift.analysis.inputs.reading import Reader
 from selshift.analysis.inputs.trait_table import trait_column
@@ -23,6 +23,8 @@ from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import genetic_code
 from selshift.data.notice import Notice, counted, listed
+from selshift.data.painting import Painting
+from selshift.data.tree import Tree
 from selshift.formats.files import about
 from selshift.formats.residues import standardise
 from selshift.formats.rows import Row, Sequences
@@ -76,6 +78,17 @@ def load_tree(
     return pruned(opening.paint(painted, traits, tips), set(tips))[0]
 
 
+def load_alignment(alignment: Any, *, job: Job | None = None, **choices: Any) -> Dataset:
+    """Open an alignment that has no tree yet. It stands on a star, without lengths or paint."""
+    opening = _Opening(Choices(**choices), job or Job())
+    sequences, nucleotide = opening.read_alignment(alignment)
+    labels = ("", *without_descriptions(sequences.names))
+    star = Tree(np.r_[-1, np.zeros(len(labels) - 1)], np.full(len(labels), np.nan), labels)
+    return opening.join(
+        sequences, nucleotide, PaintedTree(star, Painting.blank(star)), None
+    ).dataset
+
+
 def open_inputs(
     alignment: Any,
     tree: Any = None,
@@ -85,7 +98,11 @@ def open_inputs(
 ) -> Opened:
     """`load`, with the details."""
     opening = _Opening(choices or Choices(), job or Job())
-    return opening.open(alignment, alignment if tree is None else tree, traits)
+    tree = alignment if tree is None else tree
+    opened = opening.join(*opening.read_alignment(alignment), opening.read_tree(tree), traits)
+    dataset = opened.dataset.with_notices(*_root_notices(opened.dataset))
+    dataset = with_usable_lengths(dataset, opening.choices.refit_lengths, opening.job.part(0.3, 1))
+    return replace(opened, dataset=dataset)
 
 
 def paint_from_traits(
@@ -131,26 +148,31 @@ class _Opening:
 
     def __init__(self, choices: Choices, job: Job) -> None:
         self.choices, self.job, self.reader = choices, job, Reader()
+        self.reading = job.part(0, 0.3, "Reading")
         self.code = genetic_code(1 if choices.code is None else choices.code).number
         self.matches: dict[str, NameMatch] = {}
         self.ties = np.zeros(0, np.int64)
         self.notices: list[Notice] = []
 
-    def open(self, alignment_source: Any, tree_source: Any, traits: Any) -> Opened:
-        reading = self.job.part(0, 0.3, "Reading")
-        reading.report(0)
-        sequences = self.reader.sequences(alignment_source, "alignment")
+    def read_alignment(self, source: Any) -> tuple[Sequences, bool]:
+        """The standardised sequences, and whether they are nucleotides."""
+        self.reading.report(0)
+        sequences = self.reader.sequences(source, "alignment")
+        self.reading.report(0.3)
         with about(self.reader.name("alignment")):
-            nucleotide = standardise(sequences, threading=self.choices.cds is not None)
-        reading.report(0.4)
-        painted = self.read_tree(tree_source)
+            return sequences, standardise(sequences, threading=self.choices.cds is not None)
+
+    def join(
+        self, sequences: Sequences, nucleotide: bool, painted: PaintedTree, traits: Any
+    ) -> Opened:
+        self.reading.report(0.5)
         if painted.numbered:
             painted = named_by_rows(painted, sequences.names)
         rows = self._rows_by_tip(sequences, painted)
         if self.choices.cds is not None:
-            rows, nucleotide = self._threaded(rows, nucleotide, reading.part(0.5, 0.8)), True
+            rows, nucleotide = self._threaded(rows, nucleotide, self.reading.part(0.5, 0.8)), True
         rows = self._without_empty(rows, nucleotide)
-        reading.report(0.8)
+        self.reading.report(0.8)
 
         # The history is reconstructed before pruning, so that it is the same for every gene.
         painted = self.paint(painted, traits, [name for name, _ in rows])
@@ -164,13 +186,9 @@ class _Opening:
             *self.notices,
             *masked,
             *painted.notices,
-            *_root_notices(painted),
         )
         title, sources = _SUFFIXES.sub("", name), tuple(self.reader.sources.values())
         dataset = Dataset(alignment, painted.tree, painted.painting, title, notices, sources)
-        del sequences, rows
-        fitting = self.job.part(0.3, 1, "Fitting branch lengths")
-        dataset = with_usable_lengths(dataset, self.choices.refit_lengths, fitting)
         ties = np.flatnonzero(np.isin(old_nodes, self.ties))
         return Opened(dataset, self.matches, ties, self.reader.num_trees)
 
@@ -213,7 +231,7 @@ class _Opening:
         kept = [row for row in rows if row[1].lstrip(blanks)]
         if len(kept) < 2:
             name = self.reader.name("alignment")
-            raise SelShiftError(f"{name}: The sequences hold only gaps and unknowns.")
+            raise SelShiftError(f"{name}: At least two sequences must hold residues.")
         if len(kept) < len(rows):
             empty = listed(name for name, residues in rows if not residues.lstrip(blanks))
             text = f"Left out sequences that hold only gaps and unknowns: {empty}."
@@ -253,8 +271,8 @@ def _summary(alignment: Alignment, sequences: Sequences, name: str) -> Notice:
     return Notice("read", text + ".")
 
 
-def _root_notices(painted: PaintedTree) -> list[Notice]:
-    tree = painted.tree
+def _root_notices(dataset: Dataset) -> list[Notice]:
+    tree = dataset.tree
     if tree.num_children[0] < 3:
         return []
     bases = sorted(tree.children(0), key=tree.clade_sizes.__getitem__)
@@ -263,4 +281,5 @@ def _root_notices(painted: PaintedTree) -> list[Notice]:
         f"The tree looks unrooted, so the root was put where its {len(bases):,} basal lineages "
         f"meet: those of {lineages}. To move it, root the tree on an outgroup (--outgroup)."
     )
-    return [Notice("read", text)]
+    # A root inside the foreground turns gains of the trait into losses.
+    return [Notice("read", text, warning=bool(dataset.painting.branches[0] > 0))]

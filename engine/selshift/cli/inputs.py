@@ -51,6 +51,11 @@ def _painting_options(
         list[str] | None,
         _option("--tips", "TIP,TIP", "Painting", "Paint these tips' branches; * matches any text."),
     ] = None,
+) -> None:
+    """How to paint the tree."""
+
+
+def _tree_options(
     tree_number: Annotated[
         int | None, _option("--tree-number", "N", "Inputs", "Which of the file's trees, from 1.")
     ] = None,
@@ -65,7 +70,7 @@ def _painting_options(
         bool, _option("--drop-unmatched", None, "Inputs", "Leave out names that nearly match.")
     ] = False,
 ) -> None:
-    """The keywords of `load_tree`, as options."""
+    """Which tree, its root and its names."""
 
 
 def _sequence_options(
@@ -76,11 +81,16 @@ def _sequence_options(
         Path | None,
         _option("--cds", "FILE", "Inputs", "Coding sequences to thread onto a protein alignment."),
     ] = None,
+) -> None:
+    """How to read the sequences."""
+
+
+def _length_options(
     refit_lengths: Annotated[
         bool, _option("--refit-lengths", None, "Inputs", "Fit the branch lengths in any case.")
     ] = False,
 ) -> None:
-    """The further keywords of `load`, as options."""
+    """What to do with the branch lengths."""
 
 
 def _adding(*groups: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -117,6 +127,7 @@ def _pair(text: str) -> tuple[str, str | None]:
 
 
 # Each gives a command its options. The command takes `inputs`, a dictionary of those that the
-# user set, and passes it on as keywords: to `load`, or to `load_tree`.
-input_options = _adding(_painting_options, _sequence_options)
-tree_options = _adding(_painting_options)
+# user set, and passes it on as keywords: to `load`, `load_tree` or `load_alignment`.
+input_options = _adding(_painting_options, _tree_options, _sequence_options, _length_options)
+tree_options = _adding(_painting_options, _tree_options)
+alignment_options = _adding(_tree_options, _sequence_options)

@@ -164,6 +164,13 @@ def name_key(name: str) -> str:
     return _SEPARATORS.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_") or name
 
 
+def without_descriptions(headers: Sequence[str]) -> Sequence[str]:
+    """The first words, if each is a distinct identifier and not a genus; otherwise the headers."""
+    words = [header.split()[0] for header in headers]
+    cut = [word for word, header in zip(words, headers, strict=True) if word != header]
+    return words if len(set(words)) == len(words) and not any(map(str.isalpha, cut)) else headers
+
+
 def closest_name(name: str, names: Sequence[str]) -> str:
     from rapidfuzz import fuzz, process
 
