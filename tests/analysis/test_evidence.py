@@ -78,6 +78,7 @@ def test_origins_codons_and_profiles_of_a_convergent_site():
         ("AAS-AA--AAS-", {"empty"}),
         ("AASSAAAAAAAA", {"one_origin"}),
         ("SSSSSSSSAASS", {"inherited"}),
+        ("AASSAATTAAVV", set()),
         ("SSAASSAASSAA", {"gc"}),
         ("AAA AAA AGA AGA " * 3, {"gc"}),
         ("AGA AGA AAA AAA " * 3, set()),

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -21,6 +23,16 @@ def test_one_name_that_cannot_be_written_stops_all(tmp_path):
     with pytest.raises(SelShiftError, match="second"):
         write_folder(tmp_path, {"first": b"1", "second": b"2"})
     assert [path.name for path in tmp_path.iterdir()] == ["second"]
+
+
+def test_dying_while_writing_leaves_the_old_file(tmp_path):
+    (tmp_path / "work").write_bytes(b"old")
+    code = (
+        "import os; from selshift.runtime.files import write_file;"
+        "os.fsync = lambda descriptor: os._exit(9); write_file('work', b'new')"
+    )
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 9
+    assert (tmp_path / "work").read_bytes() == b"old"
 
 
 def test_a_file_is_no_folder(tmp_path):

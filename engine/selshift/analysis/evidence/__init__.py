@@ -74,7 +74,7 @@ def site_evidence(
     before, after = (int(residues[0]) for residues in leading_changes(counts))
     coverage = tuple(_coverage(dataset, site, counts[0]))
     profiles, history = site_profiles(analysis, site, method), reconstruct(dataset, site, job)
-    origins = origins_at(dataset, history, after)
+    origins = origins_at(dataset, history, before, after)
     return SiteEvidence(
         site=site,
         name=site_name(dataset, analysis.reference, site),
@@ -134,6 +134,8 @@ def _history_in_words(
         inside = sum(origin.gains for origin in origins)
         outside = int((conditions[history.residues[changes] == gained] == BACKGROUND).sum())
         yield f"{letter} is found in {carriers:,} of {counted(len(origins), 'origin')}{blind}."
+        if others := sum(origin.changed_otherwise for origin in origins):
+            yield f"Another {counted(others, 'origin')} changed to other amino acids."
         yield (
             f"Gains of {letter}: {inside:,} on foreground branches, {outside:,} on background ones."
             if inside or outside

@@ -75,7 +75,7 @@ def _empty(dataset: Dataset, counts: np.ndarray) -> Iterator[Flag]:
 
 def _independence(origins: tuple[Origin, ...], gained: int) -> Iterator[Flag]:
     carriers = [origin for origin in origins if origin.carries]
-    if len(carriers) == 1:
+    if len(carriers) == 1 and not any(origin.changed_otherwise for origin in origins):
         which = "The trait has one origin"
         if len(origins) > 1:
             which = f"Only one of {len(origins):,} origins has {AMINO_ACIDS[gained]}"

@@ -54,7 +54,7 @@ def leave_origins_out(
 
     Args:
         most: If there are more origins than this, only those are left out in which the most
-            tips have the changed residue. None tries them all.
+            tips have changed. None tries them all.
     """
     found, result = detector(method), analysis[method]
     run, job = analysis.runs[found.name], job or Job()
@@ -63,7 +63,7 @@ def leave_origins_out(
     origins = site_evidence(analysis, site, job=job.inner()).origins
     if len(origins) < 2:
         raise SelShiftError("The trait has one origin, so without it there is nothing to test.")
-    tried = sorted(origins, key=lambda origin: (-origin.with_residue, origin.name))[:most]
+    tried = sorted(origins, key=lambda origin: (-origin.departed, origin.name))[:most]
 
     reruns, omissions = _RERUNS.setdefault(run, {}), []
     for index, origin in enumerate(tried):

@@ -17,6 +17,7 @@ class Origin:
     Attributes:
         covered: How many of its tips have a certain residue.
         with_residue: How many have the residue that the foreground gains.
+        departed: How many have any residue but the background's usual one.
         gains: How often that residue arose on its branches.
     """
 
@@ -25,11 +26,17 @@ class Origin:
     tips: int
     covered: int
     with_residue: int
+    departed: int
     gains: int
 
     @property
     def carries(self) -> bool:
         return self.with_residue > 0 or self.gains > 0
+
+    @property
+    def changed_otherwise(self) -> bool:
+        """Whether at least half of its tips have changed, but to other residues."""
+        return not self.carries and 2 * self.departed >= self.covered > 0
 
 
 def stretch_starts(dataset: Dataset) -> np.ndarray:
@@ -43,8 +50,8 @@ def stretch_starts(dataset: Dataset) -> np.ndarray:
     return np.where(painting.branches == UNKNOWN, -1, starts)
 
 
-def origins_at(dataset: Dataset, history: History, gained: int) -> tuple[Origin, ...]:
-    """Every origin, from the top of the tree down. `gained` is a residue's index, or −1."""
+def origins_at(dataset: Dataset, history: History, usual: int, gained: int) -> tuple[Origin, ...]:
+    """Every origin, from the top of the tree down. Residues are given by their index, or −1."""
     tree, starts = dataset.tree, stretch_starts(dataset)
     nodes = dataset.painting.origins(tree)
     has = (history.residues == gained) & (gained >= 0)
@@ -60,6 +67,7 @@ def origins_at(dataset: Dataset, history: History, gained: int) -> tuple[Origin,
             tally(tree.tips),
             tally(tree.is_tip & (history.residues >= 0)),
             tally(tree.is_tip & has),
+            tally(tree.is_tip & (history.residues >= 0) & (history.residues != usual)),
             tally(history.substitutions[has[history.substitutions]]),
         )
     )

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from matplotlib.collections import PathCollection
 from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
@@ -34,13 +33,6 @@ def outline_commands(letter: str) -> str:
 def draw_logo(
     canvas: Canvas, x: float, baseline: float, width: float, height: float, profile: np.ndarray
 ) -> None:
-    stack = logo(profile, smallest=0.01)
-    paths = [
-        outline(letter).transformed(
-            Affine2D().scale(width, -height * share).translate(x, baseline - height * bottom)
-        )
-        for letter, bottom, share in stack
-    ]
-    colours = [residue_colour(piece.letter) for piece in stack]
-    letters = PathCollection(paths, facecolors=colours, linewidths=0)
-    canvas.axes.add_collection(letters, autolim=False)
+    for letter, bottom, share in logo(profile, smallest=0.01):
+        stretch = Affine2D().scale(width, -height * share).translate(x, baseline - height * bottom)
+        canvas.fill(outline(letter).transformed(stretch), residue_colour(letter))

@@ -37,6 +37,7 @@ def draw_tracks(
         canvas.text(left + width, top - 7, note, ha="right", color=HIT_COLOUR if hits else FAINT)
         axes = canvas.plot(left, top, width, _TRACK_HEIGHT)
         _draw_scores(axes, track)
+        axes.yaxis.set_label_coords(-(_AXIS_ROOM - 10) / width, 0.5)
         _number_sites(axes, analysis, labelled=name == methods[-1])
         if name == method:
             _label_sites(axes, track, labels, width)
@@ -47,17 +48,17 @@ def draw_tracks(
 def _draw_scores(axes: Axes, track: Track) -> None:
     scores, finite = track.scores, np.isfinite(track.scores)
     low, high = scores[finite].min(initial=0), scores[finite].max(initial=1)
-    for chosen, colour, size in (~track.hits, MISS_COLOUR, 2.5), (track.hits, HIT_COLOUR, 7):
+    for chosen, colour, size in (~track.hits, MISS_COLOUR, 1.6), (track.hits, HIT_COLOUR, 2.7):
         sites = np.flatnonzero(chosen & finite)
-        axes.vlines(sites + 1, 0, scores[sites], colour, linewidth=0.45)
-        axes.scatter(sites + 1, scores[sites], size, colour, linewidths=0, clip_on=False, zorder=3)
+        stems = np.outer(scores[sites], [0, 1, np.nan]).ravel()  # NaN lifts the pen.
+        axes.plot(np.repeat(sites + 1, 3), stems, color=colour, linewidth=0.45)
+        axes.plot(sites + 1, scores[sites], "o", color=colour, ms=size, mew=0, clip_on=False)
     if track.threshold is not None:
         axes.axhline(track.threshold, color=FAINT, linewidth=0.4, dashes=(6, 5))
     axes.set(
         xlim=(0, len(scores) + 1), ylim=(low, low + (high - low) * _HEADROOM), ylabel=track.axis
     )
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    axes.yaxis.set_label_coords(-0.04, 0.5)
     axes.patch.set_visible(False)
 
 

@@ -3,7 +3,7 @@
 import io
 import threading
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -13,9 +13,12 @@ from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
+from numpy.typing import ArrayLike
 
 from selshift.data.notice import Notice
 from selshift.version import __version__
@@ -49,6 +52,7 @@ def _settings() -> dict[Any, Any]:
         ],
         "font.sans-serif": [*_SANS, "DejaVu Sans"],
         "font.size": TEXT_SIZE,
+        "path.simplify": False,
         "text.parse_math": False,
         "text.color": INK,
         "text.hinting": "none",
@@ -114,6 +118,18 @@ class _Letters(Artist):
         context.restore()
 
 
+def _by_colour(pieces: ArrayLike, colours: ArrayLike, closed: bool) -> Iterator[tuple[Path, str]]:
+    """One path for each colour, in order of appearance: quick, seamless, and easy to edit."""
+    points = np.asarray(pieces, float)
+    codes = [Path.MOVETO, *[Path.LINETO] * (points.shape[1] - 1), *[Path.CLOSEPOLY] * closed]
+    if closed:
+        points = np.concatenate([points, points[:, :1]], axis=1)
+    each = np.broadcast_to(colours, len(points))
+    for colour in dict.fromkeys(each.tolist()):
+        chosen = points[each == colour]
+        yield Path(chosen.reshape(-1, 2), np.tile(codes, len(chosen))), colour
+
+
 class Canvas:
     """A page in points, with y downwards. Its height is settled last, by `finish`."""
 
@@ -129,20 +145,37 @@ class Canvas:
         style |= {"transform": self.axes.transData, "va": "baseline", "rotation_mode": "anchor"}
         self.figure.text(x, y, text, size=size, **style)
 
+    def dots(self, centres: np.ndarray) -> None:
+        style: dict[str, Any] = {"marker": "o", "ms": 3.2, "mec": "white", "mew": 0.4, "ls": ""}
+        x, y = centres.T
+        self.figure.add_artist(
+            Line2D(x, y, color=INK, transform=self.axes.transData, zorder=4, **style)
+        )
+
     def letters(self, centres: np.ndarray, letter: str, size: float, colour: str) -> None:
         starts = np.add(centres, (-text_width(letter, size) / 2, _HALF_CAPITAL * size))
-        self.axes.add_artist(_Letters(letter, starts, size, colour))
+        self.figure.add_artist(_Letters(letter, starts, size, colour)).set_transform(
+            self.axes.transData
+        )
 
-    def lines(self, lines: Any, colours: Any, width: float, **style: Any) -> None:
-        collection = LineCollection(lines, colors=colours, linewidths=width, **style)
-        self.axes.add_collection(collection, autolim=False)
+    def lines(self, lines: ArrayLike, colours: ArrayLike, width: float, cap: str = "butt") -> None:
+        """Lines as (line, end, xy), with one colour or one each."""
+        for path, colour in _by_colour(lines, colours, closed=False):
+            self._add(path, fill=False, edgecolor=colour, linewidth=width, capstyle=cap, zorder=2)
 
-    def shapes(self, corners: Any, colours: Any, edge: float = 0) -> None:
-        collection = PolyCollection(corners, facecolors=colours, edgecolors="face", linewidths=edge)
-        self.axes.add_collection(collection, autolim=False)
+    def shapes(self, corners: ArrayLike, colours: ArrayLike, edge: float = 0) -> None:
+        """Polygons as (shape, corner, xy), with one colour or one each."""
+        for path, colour in _by_colour(corners, colours, closed=True):
+            self.fill(path, colour, edge)
+
+    def fill(self, path: Path, colour: str, edge: float = 0) -> None:
+        self._add(path, color=colour, linewidth=edge, joinstyle="round")
+
+    def _add(self, path: Path, **style: Any) -> None:
+        self.figure.add_artist(PathPatch(path, transform=self.axes.transData, snap=False, **style))
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        self.shapes([[(x, y), (x + width, y), (x + width, y + height), (x, y + height)]], [colour])
+        self.shapes([[(x, y), (x + width, y), (x + width, y + height), (x, y + height)]], colour)
 
     def plot(self, x: float, y: float, width: float, height: float) -> Axes:
         return self.axes.inset_axes((x, y, width, height), transform=self.axes.transData)

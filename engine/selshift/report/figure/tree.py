@@ -62,7 +62,7 @@ class TreeFrame:
         order = np.argsort(self.dataset.painting.branches[branches], kind="stable")
         width = float(np.clip(self.pitch * 0.4, 0.25, 0.9))
         lines, colours = self.on_page(lines[order]), self.colours(branches[order])
-        self.canvas.lines(lines, colours, width, capstyle="projecting")
+        self.canvas.lines(lines, colours, width, cap="projecting")
         colours = self.colours(self.layout.collapsed)
         self.canvas.shapes(self.on_page(self.layout.wedges), colours, width)
 
@@ -86,15 +86,16 @@ class TreeFrame:
             )  # fmt: skip
 
     def draw_band(self, distance: float, width: float, colours: Sequence[str] | np.ndarray) -> None:
-        """A cell for each row. Neighbours of one colour are one shape, which leaves no seams."""
+        """A cell for each row. Neighbours of one colour are one shape."""
         colours = np.asarray(colours)
-        starts = np.flatnonzero(np.r_[True, colours[1:] != colours[:-1]])
-        shapes = []
-        for start, stop in zip(starts, [*starts[1:], len(colours)], strict=True):
-            steps = 2 + self.is_circle * int(180 * (stop - start) / len(colours))
-            rows = np.linspace(start - 0.5, stop - 0.5, steps)
-            shapes.append(np.r_[self.at(distance, rows), self.at(distance + width, rows[::-1])])
-        self.canvas.shapes(shapes, colours[starts])
+        begins = np.r_[True, colours[1:] != colours[:-1]]
+        if self.is_circle:
+            begins[:: max(1, len(colours) // 90)] = True  # Short enough to bend in a few steps.
+        starts = np.flatnonzero(begins)
+        steps = 2 + self.is_circle * max(1, 180 // len(colours))
+        rows = np.linspace(starts, np.r_[starts[1:], len(colours)], steps, axis=1) - 0.5
+        sides = self.at(distance, rows), self.at(distance + width, rows[:, ::-1])
+        self.canvas.shapes(np.concatenate(sides, axis=1), colours[starts])
 
     def draw_column(self, distance: float, width: float, site: int, lettered: bool) -> set[str]:
         """Residues that differ from the background's commonest are coloured; returns those."""
@@ -128,9 +129,7 @@ class TreeFrame:
     def draw_substitutions(self, history: History) -> None:
         branches = np.intersect1d(history.substitutions, self.layout.visible)
         places = self.on_page(self.layout.midpoints[branches])
-        self.canvas.axes.scatter(
-            places[:, 0], places[:, 1], s=9, c=INK, edgecolors="white", linewidths=0.4, zorder=3
-        )
+        self.canvas.dots(places)
         if len(branches) <= _MOST_LABELLED_CHANGES:
             for branch, (x, y) in zip(branches, places, strict=True):
                 self.canvas.text(x, y - 5, history.change(branch), 6, ha="center", bbox=_BACKING)
