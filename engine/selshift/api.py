@@ -5,6 +5,7 @@ from selshift.analysis.branch_lengths import fit_branch_lengths
 from selshift.analysis.detection import detect
 from selshift.analysis.examples import example
 from selshift.analysis.loading import load, load_tree
+from selshift.analysis.numbering_alignment import find_reference
 from selshift.analysis.power import power
 from selshift.analysis.storage import open_analysis, save
 from selshift.data.dataset import Dataset
@@ -25,6 +26,7 @@ __all__ = [
     "detect",
     "example",
     "export",
+    "find_reference",
     "fit_branch_lengths",
     "load",
     "load_tree",
