@@ -9,6 +9,7 @@ from selshift.cli.benchmark import benchmark
 from selshift.cli.console import complain
 from selshift.cli.detect import detect, example
 from selshift.cli.export import export
+from selshift.cli.fit_lengths import fit_lengths
 from selshift.cli.methods import methods
 from selshift.cli.power import power
 from selshift.cli.simulate import simulate
@@ -35,7 +36,7 @@ def _selshift(
     """Find the protein sites whose amino-acid preferences changed with a trait."""
 
 
-for _command in detect, example, export, methods, simulate, power, benchmark:
+for _command in detect, example, export, fit_lengths, methods, simulate, power, benchmark:
     app.command()(_command)
 
 
