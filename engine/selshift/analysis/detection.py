@@ -54,7 +54,7 @@ def run_methods(
     settings = {name: found.settle(chosen.get(name, {})) for name, found in detectors.items()}
     known = dataset.without_unknown_tips()
     for found in detectors.values():
-        if refusal := found.refusal(known):
+        if refusal := found.refusal(known, settings[found.name]):
             raise SelShiftError(refusal)
 
     # Rounding and random draws must not depend on the order in which the tree is drawn.

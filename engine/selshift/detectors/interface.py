@@ -105,6 +105,10 @@ def hits_by_q(result: MethodResult, fdr: float) -> np.ndarray:
     return result.columns.get("q_calibrated", result.columns["q"]) <= fdr
 
 
+def _always(options: Options) -> bool:
+    return True
+
+
 def _no_objection(dataset: Dataset) -> str | None:
     return None
 
@@ -120,6 +124,7 @@ class Detector:
         run: Gets a data set that it did not refuse, with no unknown tips, and every option.
         hits: The sites that it calls at a false discovery rate.
         objection: Its own reason for refusing a data set, if it has one.
+        needs_painting: Whether it compares painted conditions, given its options.
         reimplemented: Whether it is our implementation of another group's method.
     """
 
@@ -133,6 +138,7 @@ class Detector:
     needs_codons: bool = False
     hits: Callable[[MethodResult, float], np.ndarray] = hits_by_q
     objection: Callable[[Dataset], str | None] = _no_objection
+    needs_painting: Callable[[Options], bool] = _always
     reimplemented: bool = True
 
     @property
@@ -140,10 +146,12 @@ class Detector:
         """The name in column headers and JSON."""
         return self.name.replace("-", "_")
 
-    def refusal(self, dataset: Dataset) -> str | None:
+    def refusal(self, dataset: Dataset, options: Options | None = None) -> str | None:
         """Why the method cannot run on this data set, or None. Quick enough for every repaint."""
         if self.needs_codons and not dataset.alignment.is_codon:
             return f"{self.title} needs coding sequences, and this alignment is protein."
+        if not self.needs_painting(self.settle(options or {})):
+            return self.objection(dataset)
         branches = dataset.painting.branches[1:]
         used = np.unique(branches[branches != UNKNOWN])
         if not (used > BACKGROUND).any():

@@ -1,12 +1,13 @@
 """Every detector, in the order in which users are offered them."""
 
+from selshift.detectors.branch_site.detector import BRANCH_SITE
 from selshift.detectors.interface import Detector
 from selshift.detectors.multinomial import MULTINOMIAL
 from selshift.detectors.pelican import PELICAN
 from selshift.detectors.tdg09 import TDG09
 from selshift.runtime.errors import SelShiftError
 
-DETECTORS = {d.name: d for d in (PELICAN, TDG09, MULTINOMIAL)}
+DETECTORS = {d.name: d for d in (PELICAN, TDG09, MULTINOMIAL, BRANCH_SITE)}
 DEFAULT_METHODS = ("pelican",)
 
 

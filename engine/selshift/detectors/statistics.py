@@ -12,6 +12,14 @@ def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
     return q
 
 
+def holm(p: np.ndarray) -> np.ndarray:
+    """p-values that bound the chance of any false rejection among them (Holm 1979)."""
+    order = np.argsort(p)
+    adjusted = np.empty(len(p))
+    adjusted[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(adjusted, 1)
+
+
 def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
     """ln P(χ² ≥ statistic), which stays finite where the probability itself underflows."""
     from scipy.special import chdtrc, gammaln, hyperu

@@ -72,6 +72,10 @@ class Job:
         span = (self._overall(start), self._overall(stop))
         return replace(self, _stage=stage or self._stage, _span=span)
 
+    def parts(self, count: int) -> list["Job"]:
+        """That many equal parts, one after another."""
+        return [self.part(index / count, (index + 1) / count) for index in range(count)]
+
     def inner(self) -> "Job":
         """A silent, one-thread job for work inside `map`. It is cancelled with this one."""
         return replace(self, threads=1, on_progress=None)

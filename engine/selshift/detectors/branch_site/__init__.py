@@ -1,0 +1,1 @@
+"""The branch-site test of positive selection, as in codeml."""
