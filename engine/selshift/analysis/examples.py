@@ -28,6 +28,14 @@ EXAMPLES = {
             "These data are simulated: 40 made-up species, a trait that arose six times, and 300 "
             "codons, of which 20 changed their amino-acid preferences with the trait.",
         ),
+        Example(
+            "lysozyme",
+            "Primate lysozyme",
+            "Lysozyme c of seven primates, sequenced by Messier and Stewart (1997, Nature 385:151) "
+            "and distributed with PAML as the small data set of Yang (1998, Mol Biol Evol 15:568). "
+            "The foreground is the ancestor of the leaf-eating colobine monkeys. It is PAML's "
+            "example for tests of positive selection: run the branch-site test on it.",
+        ),
     )
 }
 
