@@ -1,4 +1,6 @@
-"""Genes simulated under the branch-site model, for the whole-gene tests and benchmark."""
+"""Genes simulated under the branch-site model, and codeml's answers for them."""
+
+import re
 
 import numpy as np
 from scipy.linalg import expm
@@ -9,6 +11,20 @@ from selshift.data.genetic_code import genetic_code
 from selshift.data.painting import Painting
 from selshift.models.codon import CodonModel
 from tests.support import random_tree
+
+
+def codeml_lnl(folder, model):
+    """One for each tree."""
+    text = (folder / f"{model}.out").read_text()
+    return [float(value) for value in re.findall(r"lnL\(.*\): +(\S+)", text)]
+
+
+def codeml_posteriors(folder):
+    """NEB and BEB of classes 2a and 2b, from the run of model A on one tree."""
+    rows = re.findall(
+        r"^ *\d+ \S(?: +[\d.]+){2} +([\d.]+) +([\d.]+) \(", (folder / "rst").read_text(), re.M
+    )
+    return np.array(rows, float).sum(axis=1).reshape(2, -1)
 
 
 def branch_site_gene(seed, num_tips, num_sites, omega2, mean_length=0.15, clade=False):
