@@ -13,6 +13,7 @@ from selshift.analysis.loading import load
 from selshift.analysis.storage import open_analysis
 from selshift.cli.main import main
 from selshift.data.painting import Painting
+from selshift.detectors.branch_site import fitting
 from selshift.detectors.statistics import holm
 from selshift.formats.writers import fasta_text, nhx_text
 from selshift.likelihood import ascent
@@ -82,6 +83,13 @@ def test_groups_are_tested_in_turn_or_together(selected):
     assert in_turn.gene == result(two, Job(threads=3)).gene
     merged = selected.with_painting(Painting.of(np.minimum(branches, 1)))
     assert result(two, foreground="all-groups").gene["lnl_alt"] == result(merged).gene["lnl_alt"]
+
+
+def test_the_grid_in_pieces_gives_the_same_posteriors(monkeypatch):
+    gene = branch_site_gene(1, 4, 20, 5)
+    whole = result(gene).columns["score"]
+    monkeypatch.setattr(fitting, "_NODES_FOR_WHOLE_GRID", 3)
+    np.testing.assert_allclose(result(gene).columns["score"], whole)
 
 
 def test_holm():

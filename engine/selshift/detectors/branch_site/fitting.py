@@ -27,6 +27,7 @@ _SHARES = np.r_[np.geomspace(1e-3, 0.4, 14), 0.6, 0.8, 0.99]
 _SHORTENINGS = (1, 0.4, 0.05)
 _HOPELESS = 3.0  # A strong start this far below the mild one is not followed.
 _NO_GAIN = 1e-4
+_NODES_FOR_WHOLE_GRID = 1000  # A larger tree takes BEB's grid in pieces, to bound its memory.
 
 
 class Start(NamedTuple):
@@ -90,8 +91,13 @@ class Gene:
         ).class_log_likelihoods(mixture, fit.lengths)
         naive = mix(by_class, mixture.weights)[1]
         # As in codeml, κ and the branches' times stay at their estimates all over the grid.
-        grid = self._grid(foreground, BEB_OMEGA0, BEB_OMEGA2, job)
-        on_grid = grid.log_likelihoods(fit.values[0], fit.lengths * mixture.speeds)
+        kappa, times = fit.values[0], fit.lengths * mixture.speeds
+        pieces = min(len(BEB_OMEGA0), 1 + self.tree.num_nodes // _NODES_FOR_WHOLE_GRID)
+        grids = [
+            self._grid(foreground, omega0, BEB_OMEGA2, job).log_likelihoods(kappa, times)
+            for omega0 in np.array_split(BEB_OMEGA0, pieces)
+        ]
+        on_grid = np.concatenate([grid[:-1] for grid in grids] + [grids[0][-1:]])
         bayes = bayes_empirical_bayes(on_grid, self.patterns.counts, job)
         return np.minimum(np.array([naive, bayes])[:, 2:].sum(axis=1), 1)[:, self.patterns.of_site]
 
