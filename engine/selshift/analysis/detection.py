@@ -5,7 +5,10 @@ from dataclasses import replace
 
 from selshift.analysis.analysis import Analysis, Run
 from selshift.data.dataset import Dataset
+from selshift.detectors.calibration import run_calibrated
+from selshift.detectors.columns import P_CALIBRATED
 from selshift.detectors.interface import DEFAULT_FDR, Options
+from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.registry import DEFAULT_METHODS, detector
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job, single_blas_thread
@@ -17,6 +20,7 @@ def detect(
     *,
     options: Mapping[str, Options] | None = None,
     fdr: float = DEFAULT_FDR,
+    calibrate: bool = False,
     job: Job | None = None,
 ) -> Analysis:
     """Find the sites whose amino-acid preferences differ between the painted conditions.
@@ -26,10 +30,12 @@ def detect(
         methods: One name or several, as after `--method`.
         options: For each method's name, the options that differ from its defaults.
         fdr: The false discovery rate at which sites are hits.
+        calibrate: Add calibrated p and q to the site tests even if Profile Bayes does not run.
         job: Threads, seed, progress and cancellation.
     """
     analysis = Analysis(dataset, fdr=fdr)
-    return analysis.with_runs(dict(run_methods(dataset, methods, options=options, job=job)))
+    runs = run_methods(dataset, methods, options=options, calibrate=calibrate, job=job)
+    return analysis.with_runs(dict(runs))
 
 
 def run_methods(
@@ -37,6 +43,7 @@ def run_methods(
     methods: str | Sequence[str],
     *,
     options: Mapping[str, Options] | None = None,
+    calibrate: bool = False,
     job: Job | None = None,
 ) -> Iterator[tuple[str, Run]]:
     """Yield each method's name and run as it finishes, so that cancelling keeps finished work.
@@ -59,10 +66,28 @@ def run_methods(
 
     # Rounding and random draws must not depend on the order in which the tree is drawn.
     known = known.edited(known.tree.in_name_order)
-    for index, (name, found) in enumerate(detectors.items()):
-        part = job.part(index / len(detectors), (index + 1) / len(detectors), found.title)
+    wanting = [name for name, found in detectors.items() if P_CALIBRATED in found.columns]
+    simulates = PROFILE_BAYES.name in detectors or (calibrate and bool(wanting))
+    if simulates and (refusal := PROFILE_BAYES.objection(known)):
+        raise SelShiftError(refusal)
+    # Profile Bayes goes first, since its null sample serves the others.
+    steps = list(dict.fromkeys([PROFILE_BAYES.name] * simulates + [*detectors]))
+    null = None
+    for index, name in enumerate(steps):
+        title = detectors[name].title if name in detectors else "Calibration"
+        part = job.part(index / len(steps), (index + 1) / len(steps), title)
         part.report(0)
         with single_blas_thread():
-            result = found.run(known, settings[name], part)
+            if name == PROFILE_BAYES.name:
+                from selshift.detectors.profile_bayes.analysis import analyse, null_sample
+
+                if name not in detectors:
+                    null = null_sample(known, part)
+                    continue
+                result, null = analyse(known, part)
+            elif null and name in wanting:
+                result = run_calibrated(detectors[name], known, settings[name], null, part)
+            else:
+                result = detectors[name].run(known, settings[name], part)
         part.report(1)
         yield name, Run(replace(result, options=settings[name]), dataset, job.seed)

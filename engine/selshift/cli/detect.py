@@ -20,6 +20,13 @@ from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.report.results_folder import write_results
 from selshift.report.table import site_table
 
+Calibrate = Annotated[
+    bool,
+    typer.Option(
+        "--calibrate",
+        help="Calibrate the site tests by simulation on this tree, even without Profile Bayes.",
+    ),
+]
 Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
 
 
@@ -34,6 +41,7 @@ def detect(
     fdr: Fdr = DEFAULT_FDR,
     reference: ReferenceOption = None,
     first_residue: FirstResidue = None,
+    calibrate: Calibrate = False,
     top: Top = 10,
     threads: Threads = None,
     seed: Seed = 1,
@@ -44,7 +52,12 @@ def detect(
         show_notices(dataset.notices)
         numbering = chosen_reference(dataset, reference, first_residue)
         analysis = run_detectors(
-            dataset, method or DEFAULT_METHODS, options=parse_options(option), fdr=fdr, job=job
+            dataset,
+            method or DEFAULT_METHODS,
+            options=parse_options(option),
+            fdr=fdr,
+            calibrate=calibrate,
+            job=job,
         )
     analysis = replace(analysis, reference=numbering)
     write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})

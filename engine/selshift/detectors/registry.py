@@ -4,11 +4,12 @@ from selshift.detectors.branch_site.detector import BRANCH_SITE
 from selshift.detectors.interface import Detector
 from selshift.detectors.multinomial import MULTINOMIAL
 from selshift.detectors.pelican import PELICAN
+from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.tdg09 import TDG09
 from selshift.runtime.errors import SelShiftError
 
-DETECTORS = {d.name: d for d in (PELICAN, TDG09, MULTINOMIAL, BRANCH_SITE)}
-DEFAULT_METHODS = ("pelican",)
+DETECTORS = {d.name: d for d in (PROFILE_BAYES, PELICAN, TDG09, MULTINOMIAL, BRANCH_SITE)}
+DEFAULT_METHODS = ("profile-bayes", "pelican")
 
 
 def detector(name: str) -> Detector:

@@ -9,6 +9,8 @@ from selshift.data.alphabet import Alphabet
 from selshift.data.arrays import frozen
 from selshift.data.genetic_code import GeneticCode
 from selshift.data.tree import Tree
+from selshift.likelihood.lane_functions import WIDTH
+from selshift.likelihood.lane_order import LaneOrder
 from selshift.likelihood.mapping_kernel import (
     FLIPS,
     MATRIX,
@@ -16,7 +18,6 @@ from selshift.likelihood.mapping_kernel import (
     MOST_TERMS,
     ROW,
     STATES,
-    WIDTH,
     map_lanes,
 )
 from selshift.models.mutation_selection import leaving_rates
@@ -56,34 +57,23 @@ def map_substitutions(
         roots: The root's prior, as (site, codon).
     """
     code = alphabet.code
-    num_sites, num_conditions, _ = rates.shape
-    cells, flipped_cells = _cells(code)
+    num_conditions = rates.shape[1]
+    cells, flipped_cells = matrix_cells(code)
     diagonal = code.triplets * ROW
     rates = rates.astype(np.float32, copy=False)
     leaving = leaving_rates(code, rates)
     bounds = leaving.max(axis=2, keepdims=True)
 
-    # Sites of like speed need as many terms, so they share a vector.
-    order = np.argsort(bounds.max(axis=(1, 2)), kind="stable")
-    padded = order[np.minimum(np.arange(-(-num_sites // WIDTH) * WIDTH), num_sites - 1)]
-    places = np.argsort(order)
-
-    def into_lanes(values: np.ndarray) -> np.ndarray:
-        grouped = values[padded].reshape(-1, WIDTH, *values.shape[1:])
-        return np.ascontiguousarray(np.moveaxis(grouped, 1, -1))
-
-    def out_of_lanes(values: np.ndarray) -> np.ndarray:
-        return np.moveaxis(values, -1, 1)[places // WIDTH, places % WIDTH]
-
-    lane_bounds = into_lanes(bounds)
-    jumps, stays = into_lanes(rates) / lane_bounds, 1 - into_lanes(leaving) / lane_bounds
+    lanes = LaneOrder(bounds.max(axis=(1, 2)))
+    lane_bounds = lanes.pack(bounds)
+    jumps, stays = lanes.pack(rates) / lane_bounds, 1 - lanes.pack(leaving) / lane_bounds
     forward, backward, slopes = aligned_zeros(
         (3, len(jumps), num_conditions, MATRIX, WIDTH), np.float32
     )
     forward[:, :, cells] = backward[:, :, flipped_cells] = jumps
     forward[:, :, diagonal] = backward[:, :, diagonal] = stays
     root = np.zeros((len(jumps), STATES, WIDTH), np.float32)
-    root[:, code.triplets] = into_lanes(roots)
+    root[:, code.triplets] = lanes.pack(roots)
     scales = np.empty((len(jumps), tree.num_nodes, WIDTH), np.float32)
 
     lengths = tree.lengths.astype(np.float32)
@@ -95,9 +85,9 @@ def map_substitutions(
         aligned_zeros(((tree.num_nodes + terms + MOST_TERMS) * STATES, WIDTH), np.float32),
     )
     rows = np.where(tree.is_tip, tree.tips_before[:-1], -1)
-    shared = tree.parents, lengths, frozen(conditions, np.int64), rows, _token_states(alphabet)
+    shared = tree.parents, lengths, frozen(conditions, np.int64), rows, token_states(alphabet)
     for own in zip(
-        into_lanes(tokens.T.astype(np.uint16)),
+        lanes.pack(tokens.T, np.uint16),
         lane_bounds,
         forward,
         backward,
@@ -108,15 +98,15 @@ def map_substitutions(
     ):
         map_lanes(*shared, *own, *scratch)
     return ExpectedHistory(
-        counts=out_of_lanes(slopes[:, :, cells] * jumps),
-        times=out_of_lanes(slopes[:, :, diagonal] / lane_bounds),
-        roots=out_of_lanes(root[:, code.triplets]),
-        log_likelihoods=out_of_lanes(np.log(scales).sum(axis=1, dtype=float)),
+        counts=lanes.unpack(slopes[:, :, cells] * jumps),
+        times=lanes.unpack(slopes[:, :, diagonal] / lane_bounds),
+        roots=lanes.unpack(root[:, code.triplets]),
+        log_likelihoods=lanes.unpack(np.log(scales).sum(axis=1, dtype=float)),
     )
 
 
 @cache
-def _cells(code: GeneticCode) -> tuple[np.ndarray, np.ndarray]:
+def matrix_cells(code: GeneticCode) -> tuple[np.ndarray, np.ndarray]:
     """Where each change stands in the kernel's matrix, and in its transpose."""
     source, target = code.triplets[code.changes.source], code.triplets[code.changes.target]
     flips = np.searchsorted(FLIPS, source ^ target)
@@ -124,7 +114,7 @@ def _cells(code: GeneticCode) -> tuple[np.ndarray, np.ndarray]:
 
 
 @cache
-def _token_states(alphabet: Alphabet) -> np.ndarray:
+def token_states(alphabet: Alphabet) -> np.ndarray:
     codons = np.arange(len(alphabet.code.codons), dtype=np.uint64)
     states = np.zeros((len(alphabet.codon_sets), STATES), np.float32)
     states[:, alphabet.code.triplets] = alphabet.codon_sets[:, None] >> codons & np.uint64(1)

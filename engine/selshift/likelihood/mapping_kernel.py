@@ -8,10 +8,10 @@ differentiates that pass, since a rate times the slope of the log-likelihood is 
 
 import numpy as np
 
+from selshift.likelihood.lane_functions import ONE, WIDTH, ZERO
 from selshift.runtime.compiler import kernel, subkernel
-from selshift.runtime.lanes import LANES, Lanes, any_lane, fma, load, maximum, splat, store, where
+from selshift.runtime.lanes import Lanes, any_lane, fma, load, maximum, splat, store, where
 
-WIDTH = 2 * LANES
 STATES = 64
 FLIPS = np.array([0, 1, 2, 3, 4, 8, 12, 16, 32, 48])
 ROW = len(FLIPS)
@@ -24,7 +24,6 @@ _FEWEST_TERMS = 3  # Any codon is three changes from any other.
 _TOLERANCE = 2e-3
 # Two such numbers multiply without a subnormal result, which some processors are slow at.
 _TINY = 1e-18
-_ZERO, _ONE = np.float32(0), np.float32(1)
 
 
 @subkernel
@@ -41,9 +40,9 @@ def _step(
 
 
 @subkernel
-def _poisson(jumps: Lanes, weights: np.ndarray) -> int:
+def poisson_weights(jumps: Lanes, weights: np.ndarray) -> int:
     """Fill the weights and return the last index. Each lane is cut at its own last term."""
-    term = total = splat(_ONE)
+    term = total = splat(ONE)
     jumps = where(jumps < MOST_JUMPS, jumps, MOST_JUMPS)
     store(weights, 0, term)
     last = 0
@@ -62,7 +61,7 @@ def _poisson(jumps: Lanes, weights: np.ndarray) -> int:
 @subkernel
 def _absorb(work: np.ndarray, target: int, factor: int) -> Lanes:
     """Multiply one vector into another, scale that to a sum of 1, and return the sum it had."""
-    total = splat(_ZERO)
+    total = splat(ZERO)
     for state in range(STATES):
         value = load(work, target + state) * maximum(load(work, factor + state), _TINY)
         store(work, target + state, value)
@@ -77,9 +76,9 @@ def _absorb(work: np.ndarray, target: int, factor: int) -> Lanes:
 def _add_slopes(
     slopes: np.ndarray, at: int, work: np.ndarray, outer: int, inner: int, terms: int
 ) -> None:
-    """slopes[i, j] += Σ outer[k][i] × inner[k][j], a row at a time to keep the sums in registers."""
+    """slopes[i, j] += Σ outer[k][i] × inner[k][j], by rows to keep the sums in registers."""
     for state in range(STATES):
-        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = splat(_ZERO)
+        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = splat(ZERO)
         for term in range(terms):
             above, below = load(work, outer + term * STATES + state), inner + term * STATES
             s0 = fma(above, load(work, below + state), s0)
@@ -96,6 +95,54 @@ def _add_slopes(
         for flip in range(ROW):
             cell = at + state * ROW + flip
             store(slopes, cell, load(slopes, cell) + sums[flip])
+
+
+@subkernel
+def climb_lanes(
+    parents: np.ndarray,
+    lengths: np.ndarray,
+    conditions: np.ndarray,
+    rows: np.ndarray,
+    token_states: np.ndarray,
+    tokens: np.ndarray,
+    bounds: np.ndarray,
+    forward: np.ndarray,
+    root: np.ndarray,
+    scales: np.ndarray,
+    starts: np.ndarray,
+    weights: np.ndarray,
+    work: np.ndarray,
+) -> int:
+    """The pass up of `map_lanes`. It returns the first place in `work` that it did not use."""
+    nodes = len(parents)
+    for node in range(nodes):
+        for state in range(STATES):
+            store(work, node * STATES + state, splat(ONE))
+    free = nodes * STATES
+    for node in range(nodes - 1, 0, -1):
+        partial, condition = node * STATES, conditions[node]
+        if rows[node] >= 0:
+            for lane in range(WIDTH):
+                token = tokens[rows[node], lane]
+                for state in range(STATES):
+                    work[partial + state, lane] = token_states[token, state]
+        last = poisson_weights(load(bounds, condition) * lengths[node], weights)
+        starts[node] = free
+        for state in range(STATES):
+            value = load(weights, last) * load(work, partial + state)
+            store(work, free + last * STATES + state, value)
+        for term in range(last - 1, -1, -1):
+            at = free + term * STATES
+            _step(forward, condition * MATRIX, work, at + STATES, at, partial, load(weights, term))
+        store(scales, node, _absorb(work, parents[node] * STATES, free))
+        free += (last + 1) * STATES
+
+    for state in range(STATES):
+        store(work, free + state, load(root, state))
+    store(scales, 0, _absorb(work, np.int64(0), free))
+    for state in range(STATES):
+        store(root, state, load(work, state))
+    return free
 
 
 @kernel
@@ -129,50 +176,37 @@ def map_lanes(
         starts, weights, work: Scratch. `work` has a vector of states for each node, for each
             term of each branch, and for `MOST_TERMS` more.
     """
-    nodes = len(parents)
-    for node in range(nodes):
-        for state in range(STATES):
-            store(work, node * STATES + state, splat(_ONE))
-    free = nodes * STATES
-    for node in range(nodes - 1, 0, -1):
-        partial, condition = node * STATES, conditions[node]
-        if rows[node] >= 0:
-            for lane in range(WIDTH):
-                token = tokens[rows[node], lane]
-                for state in range(STATES):
-                    work[partial + state, lane] = token_states[token, state]
-        last = _poisson(load(bounds, condition) * lengths[node], weights)
-        starts[node] = free
-        for state in range(STATES):
-            value = load(weights, last) * load(work, partial + state)
-            store(work, free + last * STATES + state, value)
-        for term in range(last - 1, -1, -1):
-            at = free + term * STATES
-            _step(forward, condition * MATRIX, work, at + STATES, at, partial, load(weights, term))
-        store(scales, node, _absorb(work, parents[node] * STATES, free))
-        free += (last + 1) * STATES
-
-    for state in range(STATES):
-        store(work, free + state, load(root, state))
-    store(scales, 0, _absorb(work, nodes - nodes, free))
-    for state in range(STATES):
-        store(root, state, load(work, state))
+    free = climb_lanes(
+        parents,
+        lengths,
+        conditions,
+        rows,
+        token_states,
+        tokens,
+        bounds,
+        forward,
+        root,
+        scales,
+        starts,
+        weights,
+        work,
+    )
 
     # From here on, a node's partial likelihood is replaced by its posterior.
-    for node in range(1, nodes):
+    for node in range(1, len(parents)):
         start, condition, inner = starts[node], conditions[node], rows[node] < 0
-        last = _poisson(load(bounds, condition) * lengths[node], weights)
+        last = poisson_weights(load(bounds, condition) * lengths[node], weights)
         for state in range(STATES):
             message = maximum(load(work, start + state), _TINY)
             outside = load(work, parents[node] * STATES + state) / message
             store(work, free + state, outside)
         for term in range(last - 1 + inner):
             at = free + term * STATES
-            _step(backward, condition * MATRIX, work, at, at + STATES, at, splat(_ZERO))
+            _step(backward, condition * MATRIX, work, at, at + STATES, at, splat(ZERO))
         _add_slopes(slopes, condition * MATRIX, work, free, start + STATES, last)
         if inner:
             for state in range(STATES):
-                total = splat(_ZERO)
+                total = splat(ZERO)
                 for term in range(last + 1):
                     total = fma(
                         load(weights, term), load(work, free + term * STATES + state), total

@@ -1,0 +1,1 @@
+"""Profile Bayes, SelShift's own detector. docs/methods/profile-bayes.md describes it."""

@@ -1,0 +1,121 @@
+"""Expected histories of substitution, from the tips."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from selshift.data.genetic_code import AMINO_ACIDS, GeneticCode
+from selshift.detectors.profile_bayes.design import Design, blocks
+from selshift.detectors.profile_bayes.neutral import Neutral
+from selshift.detectors.profile_bayes.prior import LOOSE_SCALE, Prior
+from selshift.likelihood.evidence import Tallies, residue_pairs
+from selshift.likelihood.lane_functions import WIDTH
+from selshift.likelihood.mapping import ExpectedHistory, map_substitutions
+from selshift.runtime.job import Job
+
+_UNSEEN_FITNESS = -4.0
+# With more changes than this that the tips do not force, a site is mapped again.
+_DOUBTFUL_CHANGES = 0.3
+
+
+class Histories(NamedTuple):
+    """Attributes:
+    counts: Non-synonymous changes, as (site, condition, residue pair).
+    times: Branch length spent in each codon, as (site, condition, codon).
+    roots: The probability of each residue at the root, as (site, residue).
+    """
+
+    counts: np.ndarray
+    times: np.ndarray
+    roots: np.ndarray
+
+    @classmethod
+    def of_codons(
+        cls, code: GeneticCode, counts: np.ndarray, times: np.ndarray, roots: np.ndarray
+    ) -> "Histories":
+        """From counts of each change of codon, and the probability of each codon at the root."""
+        flat = counts.reshape(-1, counts.shape[2]).astype(np.float32, copy=False)
+        by_pair = (flat @ residue_pairs(code).members).reshape(*counts.shape[:2], -1)
+        residues = np.eye(len(AMINO_ACIDS), dtype=np.float32)[code.amino_acids]
+        return cls(by_pair, times.astype(np.float32), roots.astype(np.float32) @ residues)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Histories"]) -> "Histories":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def num_sites(self) -> int:
+        return len(self.roots)
+
+    def at(self, sites: slice | np.ndarray) -> "Histories":
+        return Histories(*(part[sites] for part in self))
+
+    def tallies(self, design: Design, neutral: Neutral) -> Tallies:
+        """The conditions may come several times over, as they do for learned profiles."""
+        repeats = self.times.shape[1] // design.num_conditions
+        expected = self.times.swapaxes(0, 1) @ np.tile(neutral.pair_rates, (repeats, 1, 1))
+        return Tallies(
+            design.code,
+            self.counts,
+            expected.swapaxes(0, 1),
+            self.roots,
+            neutral.log_residue_frequencies(design.root_condition),
+            design.root_condition,
+            np.tile(neutral.gbgc, repeats),
+        )
+
+
+def map_sites(
+    design: Design, neutral: Neutral, tokens: np.ndarray, job: Job
+) -> tuple[Histories, np.ndarray]:
+    """Each site's history, and the count of every change over them all, as (condition, change)."""
+    size = np.clip(2**17 // design.tree.num_nodes, WIDTH, 512 // design.num_conditions)
+    parts = job.map(
+        lambda sites: _map_block(design, neutral, tokens[:, sites]),
+        blocks(tokens.shape[1], size // WIDTH * WIDTH),
+    )
+    histories, counts = zip(*parts, strict=True)
+    return Histories.joined(histories), np.sum(counts, axis=0)
+
+
+def rough_posterior(design: Design, neutral: Neutral, histories: Histories) -> np.ndarray:
+    """Each site's likeliest fitnesses under a loose prior, as (site, condition, residue)."""
+    tallies, prior = histories.tallies(design, neutral), Prior.guess()
+    fitness = np.empty((histories.num_sites, design.num_conditions, len(AMINO_ACIDS)))
+    for contrast in design.contrasts:
+        modes = tallies.posterior(contrast, prior.nudged(LOOSE_SCALE, LOOSE_SCALE)).modes
+        sides = modes[:, :-1].reshape(len(modes), 2, -1)
+        fitness[:, contrast.argmax()] = sides[:, 1]
+    if design.num_conditions == 2:
+        fitness[:, 0] = sides[:, 0]
+    return fitness
+
+
+def _map_block(
+    design: Design, neutral: Neutral, tokens: np.ndarray
+) -> tuple[Histories, np.ndarray]:
+    def mapped(sites: slice | np.ndarray, fitness: np.ndarray) -> ExpectedHistory:
+        rates, at_root = neutral.selected(fitness), design.root_condition
+        roots = neutral.equilibrium(fitness[:, at_root % fitness.shape[1]], at_root)
+        return map_substitutions(
+            design.tree, design.conditions, design.alphabet, tokens[:, sites], rates, roots
+        )
+
+    seen = np.zeros((tokens.shape[1], len(AMINO_ACIDS) + 1), bool)
+    seen[np.arange(len(seen)), design.alphabet.residues[tokens]] = True
+    fitness = np.where(seen[:, None, :-1], 0, _UNSEEN_FITNESS)
+    expected = mapped(slice(None), fitness)
+    histories = Histories.of_codons(design.code, *expected[:3])
+
+    changes = histories.counts.sum(axis=1)
+    into_unseen = (changes * ~seen[:, residue_pairs(design.code).ends[:, 1]]).sum(axis=1)
+    doubtful = np.flatnonzero(into_unseen + 0.02 * changes.sum(axis=1) > _DOUBTFUL_CHANGES)
+    if len(doubtful):
+        again = mapped(doubtful, rough_posterior(design, neutral, histories.at(doubtful)))
+        expected.counts[doubtful] = again.counts
+        for whole, part in zip(
+            histories, Histories.of_codons(design.code, *again[:3]), strict=True
+        ):
+            whole[doubtful] = part
+    return histories, expected.counts.sum(axis=0, dtype=float)

@@ -1,0 +1,96 @@
+"""Simulate sites like a gene's own, and weight them to stand for sites with no shift."""
+
+import numpy as np
+
+from selshift.data.alignment import Alignment
+from selshift.data.dataset import Dataset
+from selshift.detectors.calibration import NullSample
+from selshift.detectors.profile_bayes.design import STREAM, blocks
+from selshift.detectors.profile_bayes.fitting import Fit
+from selshift.detectors.profile_bayes.histories import Histories
+from selshift.detectors.profile_bayes.library import Library
+from selshift.detectors.profile_bayes.mixtures import log_total, pick, shares
+from selshift.detectors.profile_bayes.model import GeneModel
+from selshift.detectors.profile_bayes.prior import PPS, SCALES
+from selshift.detectors.profile_bayes.profiles import null_components, unshifted_posterior
+from selshift.runtime.job import Job
+from selshift.simulation.gillespie import Process, evolve
+
+SIMULATED_SITES = 2048
+_PROFILES = 512
+_CANDIDATES = 64
+
+
+def simulate_null(
+    dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job, num_sites: int = SIMULATED_SITES
+) -> NullSample:
+    """Half of the sites shift, so that the sample reaches far into the tail of any score.
+
+    A site's complete history gives the exact ratio BF of its probabilities with and without a
+    shift, and so its weight under the null, 2 / (1 + BF).
+
+    Args:
+        tokens: The sites that the model was fitted to, whose gaps the simulated ones copy.
+    """
+    model, design = fit.model, fit.model.design
+    sources, profiles, pps = _draw_profiles(fit, job)
+    library = Library.of(design, model.neutral, profiles, pps)
+
+    def simulate(sites: slice) -> tuple[np.ndarray, np.ndarray]:
+        rng, numbers = job.random(STREAM, 4, sites.start), np.arange(sites.start, sites.stop)
+        own = numbers // 2 % _PROFILES
+        contrasts = design.contrasts[rng.integers(len(design.contrasts), size=len(own))]
+        moved = contrasts * (numbers % 2)[:, None]
+        picks = np.where(moved, rng.integers(_PROFILES, size=(len(own), 1)), own[:, None])
+        tips, histories = _evolve(model, profiles[picks], pps[picks], rng)
+        logs = library.log_likelihoods(histories)
+        apart = log_total(np.tensordot(design.sides, logs, 1)).sum(axis=1)
+        together = log_total(logs.sum(axis=0)) + np.log(_PROFILES * len(apart))
+        log_ratios = (log_total(apart.T) - together).astype(float)
+        missing = design.alphabet.residues[tokens[:, sources[own]]] < 0
+        return np.where(missing, design.alphabet.gap, tips), -np.logaddexp(0, log_ratios)
+
+    size = min(design.block_size, max(8, 2**20 // design.tree.num_nodes))
+    tips, log_weights = zip(*job.map(simulate, blocks(num_sites, size)), strict=True)
+    alignment = Alignment(dataset.alignment.names, np.hstack(tips), design.alphabet)
+    return NullSample(Dataset(alignment, dataset.tree, dataset.painting), np.hstack(log_weights))
+
+
+def _draw_profiles(fit: Fit, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sites that probably did not shift, and a posterior draw of each one's parameters and PPS."""
+    model, rng = fit.model, job.random(STREAM, 3)
+    unshifted = 1.001 - model.posteriors(model.log_bayes_factors(fit.evidence))
+    evenly = (np.arange(_PROFILES) + 0.5) / _PROFILES
+    sources = pick(unshifted[None] / unshifted.sum(), evenly)[0]
+    chances = null_components(model, fit.evidence.by_scale[sources])
+    components = pick(chances, rng.random((_PROFILES, 1)))[:, 0]
+    profiles = np.empty((_PROFILES, 21))
+    # Each part has normal numbers of its own, or all the profiles would lean the same few ways.
+    for part in range(4):
+        job.check()
+        normals = rng.normal(size=(_CANDIDATES // 2, 21))
+        histories = fit.histories.at(sources[part::4])
+        posterior = unshifted_posterior(model, histories, components[part::4], normals)
+        chosen = pick(shares(posterior.log_weights), rng.random((histories.num_sites, 1)))[:, 0]
+        profiles[part::4] = posterior.draws[np.arange(len(chosen)), chosen]
+    return sources, profiles, PPS[components // len(SCALES)]
+
+
+def _evolve(
+    model: GeneModel, profiles: np.ndarray, pps: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, Histories]:
+    """Tokens as (tip, site) and true histories, from parameters as (site, condition, …)."""
+    design, neutral, changes = model.design, model.neutral, model.design.code.changes
+    rates = neutral.selected(profiles[:, :, :-1], pps)
+    rates *= np.where(changes.synonymous, 1, np.exp(profiles[:, :, -1:]))
+    roots = neutral.equilibrium(profiles[:, design.root_condition, :-1], design.root_condition)
+    roots = np.repeat(roots, design.num_conditions, axis=0)
+    process = Process(changes.source, changes.target, rates.reshape(len(roots), -1), roots)
+    regimes = np.arange(len(roots)).reshape(pps.shape)
+    tips, history = evolve(design.tree, design.conditions, process, regimes, rng, history=True)
+    alignment = Alignment.from_codons(design.tree.tip_names, tips, design.code.number)
+    at_root = np.eye(process.num_states)[history.roots]
+    return (
+        (alignment if design.is_codon else alignment.translated()).tokens,
+        Histories.of_codons(design.code, history.counts, history.times, at_root),
+    )
