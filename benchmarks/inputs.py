@@ -82,6 +82,12 @@ def biopython(module, path, kind):
     importlib.import_module(f"Bio.{module}").read(path, kind)
 
 
+def biopython_stops(path):
+    from Bio import AlignIO
+
+    return sum(record.seq.translate().count("*") for record in AlignIO.read(path, "fasta"))
+
+
 def load_threaded(proteins, tree, genes):
     load(proteins, tree, cds=genes)
 
@@ -104,6 +110,9 @@ def alignments(folder, rng):
         theirs, _ = in_new_process(biopython, "AlignIO", path, layout.__name__)
         case = f"{layout.__name__}, {path.stat().st_size / 1e6:.0f} MB, read and checked"
         show(case, ours, "Biopython, read only,", theirs)
+        if layout is fasta:
+            theirs, _ = in_new_process(biopython_stops, path)
+            show("the same", ours, "Biopython, read and stops counted,", theirs)
 
 
 def ladders(folder, rng):

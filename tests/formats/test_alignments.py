@@ -63,6 +63,7 @@ def test_written_alignments_are_read_back(rows):
     [
         ">a\naug gcn\n>b\nAUG~-C\n",
         "; from a colleague\n  >a\nATG\n\nGC?\n;note\n>b\nATG--C\x1a",
+        "Prestin\n(draft)\n>a\nATGGCN\n>b\nATG--C",
         ">a\nATGGCX>b\nATG--C",
         ">'a'\nATG\u00a0GCN\n>b \nATG..C\n",
         ">a\nATGGCN\n>b\n...--C\n",
@@ -114,6 +115,7 @@ def test_phylip_that_reads_two_ways_is_refused_until_it_says_which():
         ("3 9\na ATGGCA\nb ATGGCA\nc ATGGCA\n", "'a' has 6"),
         ("2 6\na ATG\nb ATG\n\nGCA\nGC\n", "'b' has 5"),
         ("2 3\na ATG\nb ATG\n2 3\na ATG\nb ATG\n", "several alignments"),
+        ("2 12\na\nATGGCA\nATGGCAA\nb\nATGGCA\nATGGCA\n", "'a' has 13"),
         ("2 3 P\na ATG\nb ATG\n1 1 1", "site patterns"),
         ("99999999999 3\na ATG", "limit"),
         ("CLUSTAL\n\na ATG\nb ATG\nc ATG\na ATC\n", "Two sequences are named a"),

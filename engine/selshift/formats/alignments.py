@@ -20,7 +20,10 @@ _QUOTED_NAME = re.compile(QUOTED)
 
 def appended_tree(text: str) -> int | None:
     """Where a tree begins on a line of its own, as after the sequences for HyPhy or PAML."""
-    line = _TREE_LINE.search(text) if "(" in text else None
+    if "(" not in text:
+        return None
+    openings = (opening.match(text) for opening, _ in _FORMATS.values())
+    line = _TREE_LINE.search(text, next((found.end() for found in openings if found), 0))
     return line.start() if line else None
 
 

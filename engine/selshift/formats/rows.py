@@ -74,7 +74,8 @@ def gathered(pieces: Iterable[tuple[str, str]]) -> list[Row]:
 def sequential(lines: Iterator[str], length: int, split: Splitter) -> Iterator[Row]:
     """Sequences of a known length, each wrapped over any number of lines that are not blank.
 
-    A sequence ends short where the next line would take it past the length.
+    Where a line would take a sequence past the length, it is judged to be residues or a new name,
+    so that the refusal gives the sequence's true length.
     """
     line = next(lines, None)
     while line is not None:
@@ -82,7 +83,8 @@ def sequential(lines: Iterator[str], length: int, split: Splitter) -> Iterator[R
         row, line = bytearray(squeezed(without_count(rest))), None
         while len(row) < length and (line := next(lines, None)) is not None:
             more = squeezed(without_count(line))
-            if len(row) + len(more) > length:
+            excess = len(row) + len(more) - length
+            if excess > 0 and not (excess < length - len(row) and line.isupper()):
                 break
             row += more
             line = None

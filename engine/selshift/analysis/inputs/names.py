@@ -13,10 +13,10 @@ from selshift.runtime.errors import SelShiftError
 Pairs = Mapping[str, str | None]
 Role = Literal["alignment", "traits", "cds"]
 
-_SEPARATORS = re.compile(r"[\W_]+")
+_WORD = re.compile(r"[^\W_]+")
 _DESCRIPTION = re.compile(r"\s+|[|@]|/(?=\d+-\d+$)")
 _FIELD = re.compile(r"[|@\[\]]| OS=| OX=")
-_MOST_WORDS = 12
+_MOST_WORDS, _SPARE_PUNCTUATION = 12, 8
 _PHYLIP_CUT, _OTHER_CUTS = 10, 30  # Other programs cut names at 30 to 100 characters.
 _MOST_COMPARISONS = 20_000_000
 _PLACES = {
@@ -161,7 +161,7 @@ class NameRule:
 
 def name_key(name: str) -> str:
     """A name without its case, and with one underscore for any blanks or punctuation."""
-    return _SEPARATORS.sub("_", unicodedata.normalize("NFKC", name).casefold()).strip("_") or name
+    return "_".join(_WORD.findall(unicodedata.normalize("NFKC", name).casefold())) or name
 
 
 def without_descriptions(headers: Sequence[str]) -> Sequence[str]:
@@ -190,20 +190,25 @@ def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
 def _by_form(names: Sequence[str], tips: Sequence[str], forms: Callable[[str], list[str]]) -> Found:
     """Each name with the tips that are the first of its forms to be any tip."""
     tips_of = _grouped((name_key(tip), tip) for tip in tips)
+    longest = max(map(len, tips), default=0) + _SPARE_PUNCTUATION
     for name in names:
-        for tip in next(filter(None, map(tips_of.get, forms(name))), ()):
-            yield name, tip
+        for form in forms(name):
+            if len(form) <= longest and (found := tips_of.get(name_key(form))):
+                yield from ((name, tip) for tip in found)
+                break
 
 
 def _either_way(
     names: Sequence[str], tips: Sequence[str], forms: Callable[..., list[str]]
 ) -> Found:
-    yield from _by_form(names, tips, forms)
-    yield from ((name, tip) for tip, name in _by_form(tips, names, forms))
+    if any(map(forms, names)):
+        yield from _by_form(names, tips, forms)
+    if any(map(forms, tips)):
+        yield from ((name, tip) for tip, name in _by_form(tips, names, forms))
 
 
 def _by_spelling(names: Sequence[str], tips: Sequence[str]) -> Found:
-    return _by_form(names, tips, lambda name: [name_key(name)])
+    return _by_form(names, tips, lambda name: [name])
 
 
 def _by_description(names: Sequence[str], tips: Sequence[str]) -> Found:
@@ -230,11 +235,13 @@ def _by_cut(names: Sequence[str], tips: Sequence[str]) -> Found:
 
 def _without_description(name: str) -> list[str]:
     """A header's beginnings, longest first, and then its fields."""
+    if not _DESCRIPTION.search(name) and "[" not in name:
+        return []
     ends = [gap.start() for gap in _DESCRIPTION.finditer(name[:300])][:_MOST_WORDS]
     fields = _FIELD.split(name, _MOST_WORDS)[1:]
     fields += [part.split()[0] for part in fields if part.strip()]
     parts = [name[:end] for end in reversed(ends)] + fields
-    return [name_key(part) for part in parts if part]
+    return [part for part in parts if part]
 
 
 def _first_words(name: str) -> list[str]:
@@ -265,4 +272,4 @@ def _near_misses(names: Sequence[str], tips: Sequence[str]) -> list[tuple[str, s
 
 
 def _likely_forms(name: str) -> list[str]:
-    return [name_key(name), *_without_description(name)[-6:]]
+    return [name_key(form) for form in (name, *_without_description(name)[-6:])]

@@ -88,17 +88,17 @@ def _names_column(
         if not ragged:
             continue
         table = _rectangular(ragged)
-        views = [table]
+        views, most = [table], 0
         if len(table) < min(len(table[0]), _NAME_COLUMNS):  # The names may run across.
             views.append([list(column) for column in zip(*table, strict=True)])
         for view in views:
             for index in range(min(len(view[0]), _NAME_COLUMNS)):
-                if names := list(dict.fromkeys(filter(None, (row[index] for row in view)))):
+                names = list(dict.fromkeys(filter(None, (row[index] for row in view))))
+                if len(names) > most:  # Otherwise the column cannot do better.
                     matched, rivals, _ = rule.paired(names, tips, shared=True)
                     score = len({*matched.values(), *(name for name, _ in rivals)})
                     found.append((score, sheet, view, index))
-                    if score == len(tips):
-                        break
+                    most = max(most, score)
     if not found:
         raise SelShiftError("The table is empty.")
     most, sheet, table, index = max(found, key=lambda candidate: candidate[0])
