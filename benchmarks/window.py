@@ -161,7 +161,9 @@ def saving(user, path):
     while user.window.runner.tasks:
         QTest.qWait(1)
     QApplication.processEvents()
-    print(f"The example: saved in {saved - start:.2f} s, reopened in {time.perf_counter() - saved:.2f} s")
+    print(
+        f"The example: saved in {saved - start:.2f} s, reopened in {time.perf_counter() - saved:.2f} s"
+    )
 
 
 def main():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QLocale, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -29,6 +29,7 @@ from selshift_gui.widgets import STRETCH, Callout, button, column, label, paragr
 
 Field = TypeVar("Field", bound=QWidget)
 _LARGEST = 2**31 - 1
+_FIELD_HEIGHT = 30
 
 
 class Dialog(QDialog):
@@ -51,6 +52,7 @@ class Dialog(QDialog):
         self.close_button.setAutoDefault(False)
         self.main_button = self.buttons.addButton(verb or "", QDialogButtonBox.ButtonRole.YesRole)
         self.main_button.setDefault(True)
+        self.main_button.setProperty("role", "primary")
         self.main_button.setVisible(verb is not None)
         self.buttons.accepted.connect(self._on_main_button)
         self.buttons.rejected.connect(self.reject)
@@ -66,7 +68,7 @@ class Dialog(QDialog):
 
     def add_field(self, title: str, field: Field, description: str = "") -> Field:
         field.setToolTip(tooltip(description))
-        self.form.addRow(title, field)
+        add_row(self.form, title, field)
         return field
 
     def run(
@@ -105,7 +107,11 @@ class Dialog(QDialog):
             self.fail(error)
 
     def _on_runner_changed(self) -> None:
-        self.main_button.setEnabled(self.runner.current is None)
+        idle = self.runner.current is None
+        # Disabling a button passes its focus on, and the next press of Enter would close.
+        if not idle and self.main_button.hasFocus():
+            self.setFocus()
+        self.main_button.setEnabled(idle)
 
 
 def form() -> QFormLayout:
@@ -117,14 +123,29 @@ def form() -> QFormLayout:
     return layout
 
 
+def add_row(layout: QFormLayout, title: str, field: QWidget) -> None:
+    """Qt would set the label a little above the field's own text."""
+    name = label(title)
+    name.setBuddy(field)
+    name.setMinimumHeight(min(field.sizeHint().height(), _FIELD_HEIGHT))
+    layout.addRow(name, field)
+
+
 def whole_number(value: int, low: float = 0, high: float = _LARGEST) -> QSpinBox:
     box = QSpinBox(minimum=int(max(low, -_LARGEST)), maximum=int(min(high, _LARGEST)))
     box.setValue(value)
     return box
 
 
-def number(value: float, low: float, high: float, decimals: int = 2) -> QDoubleSpinBox:
-    box = QDoubleSpinBox(decimals=decimals, minimum=max(low, -1e9), maximum=min(high, 1e9))
+class _Number(QDoubleSpinBox):
+    def textFromValue(self, value: float) -> str:
+        """Without trailing zeros."""
+        return super().textFromValue(value).rstrip("0").removesuffix(self.locale().decimalPoint())
+
+
+def number(value: float, low: float, high: float, decimals: int = 6) -> QDoubleSpinBox:
+    box = _Number(decimals=decimals, minimum=max(low, -1e9), maximum=min(high, 1e9))
+    box.setLocale(QLocale.c())  # Numbers have a decimal point everywhere else in SelShift.
     box.setStepType(QDoubleSpinBox.StepType.AdaptiveDecimalStepType)
     box.setValue(value)
     return box
@@ -153,7 +174,7 @@ def option_field(option: Option, value: OptionValue) -> tuple[QWidget, Callable[
     if isinstance(option.default, int):
         whole = whole_number(int(value), *option.limits)
         return whole, whole.value
-    real = number(float(value), *option.limits, decimals=4)
+    real = number(float(value), *option.limits)
     return real, real.value
 
 

@@ -97,8 +97,8 @@ class Document(QObject):
         self.amend(notes={number: note for number, note in sorted(notes.items()) if note})
 
     def paint(self, name: str, branches: np.ndarray, condition: int) -> None:
-        if (self.painting.branches[branches] != condition).any() or self.ties:
-            ties = self.ties.difference(branches.tolist()) if self.ties else ()
+        ties = self.ties.difference(branches.tolist()) if self.ties else self.ties
+        if (self.painting.branches[branches] != condition).any() or ties != self.ties:
             self.repaint(name, self.painting.painted(branches, condition), ties)
 
     def repaint(self, name: str, painting: Painting, ties: Iterable[int] = ()) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
-from selshift.report.export import FORMATS, export
 
 from selshift.data.notice import Notice
+from selshift.report.export import FORMATS, export
 from selshift.runtime.job import Job
 from selshift_gui.file_dialogs import ask_where_to_save
 from selshift_gui.messages import tell

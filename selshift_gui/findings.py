@@ -53,10 +53,11 @@ class Findings(QObject):
 
     @property
     def ranking(self) -> np.ndarray:
-        """Sites from 1, with the hits of any method first, and then by the shown method's score."""
+        """Sites from 1, strongest first by the shown method."""
         if not self.method:
             return np.arange(len(self.hits)) + 1
-        return np.lexsort((-self.tracks[self.method].scores, ~self.hits)) + 1
+        track = self.tracks[self.method]
+        return np.lexsort((-track.scores, ~track.hits)) + 1
 
     @property
     def evidence(self) -> SiteEvidence | None:

@@ -1,16 +1,20 @@
 """Compiles the kernels while the user is still choosing files.
 
-numba's compiler holds the GIL for long stretches, which would freeze the window. So a child process
-fills the cache on disk, and the window only loads from it.
+numba's compiler holds the GIL, which would make the window stutter. So child processes fill the
+cache on disk, once for each installation, and the window only loads from it.
 """
 
-import contextlib
+import hashlib
 import multiprocessing
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 import numpy as np
 
@@ -22,78 +26,141 @@ from selshift.analysis.examples import example
 from selshift.data.dataset import Dataset
 from selshift.data.tree_edits import prune
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
-from selshift.runtime.job import Job
+from selshift.runtime.job import Job, available_cores
 from selshift.simulation import simulate
 
 EVIDENCE, SIMULATION, BRANCH_LENGTHS = "evidence", "simulation", "branch lengths"
-_LOADED_AHEAD = (*DEFAULT_METHODS, EVIDENCE)
+_FIRST = (*DEFAULT_METHODS, EVIDENCE)
 
 
 class Warmup:
-    """Until it is started, nothing waits for it."""
+    """A step is a method's name or one of the above. Until `start`, nothing waits for any.
+
+    Whatever fails here fails again when the user asks for it, and is reported then.
+    """
 
     def __init__(self) -> None:
+        self._queue: list[str] = []
         self._pending: set[str] = set()
-        self._thread: threading.Thread | None = None
-        self._job = Job(threads=1)
-        self._progress = threading.Condition()
+        self._threads: list[threading.Thread] = []
+        self._children: list[BaseProcess] = []
+        self._job, self._closed = Job(threads=1), False
+        self._state = threading.Condition()
 
     def start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        receiver, sender = context.Pipe(duplex=False)
-        self._process = context.Process(target=_compile, args=(sender,), daemon=True)
-        self._process.start()
-        sender.close()
-        self._pending = set(_steps())
-        self._thread = threading.Thread(target=self._follow, args=(receiver,))
-        self._thread.start()
+        self._queue = list(dict.fromkeys([*_FIRST, *_steps()]))
+        self._pending = set(self._queue)
+        work = [*[self._compile] * min(available_cores(), 2), self._load]
+        self._threads = [threading.Thread(target=each, name="selshift-warmup") for each in work]
+        for thread in self._threads:
+            thread.start()
 
     def wait(self, job: Job, *steps: str) -> None:
-        """Wait, on a worker's thread, until these methods or other steps are compiled."""
-        with self._progress:
-            while self._pending.intersection(steps):
+        """On a worker's thread, put these steps first and wait until they are compiled."""
+        with self._state:
+            self._queue.sort(key=lambda step: step not in steps)
+            while not self.is_ready(*steps):
                 job.check()
-                self._progress.wait(0.1)
+                self._state.wait(0.1)
 
     def is_ready(self, *steps: str) -> bool:
-        return not self._pending.intersection(steps)
+        return self._pending.isdisjoint(steps)
 
     def close(self) -> None:
-        if self._thread:
-            self._job.cancel()
-            self._process.terminate()
-            self._thread.join()
-            self._process.join()
+        self._job.cancel()
+        with self._state:
+            self._closed = True
+            for child in self._children:
+                child.terminate()
+        for thread in self._threads:
+            thread.join()
+        for child in self._children:
+            child.join()
 
-    def _follow(self, receiver: Connection) -> None:
-        # Whatever fails here fails again when the user asks for it, and is reported then.
-        with receiver, contextlib.suppress(Exception):
-            while True:
-                name = receiver.recv()
-                self._finish(name)
-                if name == _LOADED_AHEAD[-1]:
-                    for step in _LOADED_AHEAD:
-                        _steps()[step](self._job)
-        self._finish(*self._pending)
+    def _load(self) -> None:
+        """Load what the first run needs, so that it is as quick as later ones."""
+        with suppress(Exception):
+            self.wait(self._job, *_FIRST)
+            for step in _FIRST:
+                _steps()[step](self._job)
 
-    def _finish(self, *steps: str) -> None:
-        with self._progress:
-            self._pending = self._pending.difference(steps)
-            self._progress.notify_all()
+    def _compile(self) -> None:
+        pipe: Connection | None = None
+        while step := self._next_step():
+            with suppress(Exception):
+                if not _receipt(step).exists() and (pipe := pipe or self._new_child()):
+                    pipe.send(step)
+                    pipe.recv()
+            with self._state:
+                self._pending.discard(step)
+                self._state.notify_all()
+        if pipe:
+            pipe.close()
+
+    def _next_step(self) -> str | None:
+        with self._state:
+            return self._queue.pop(0) if self._queue else None
+
+    def _new_child(self) -> Connection | None:
+        with self._state:
+            if self._closed:
+                return None
+            context = multiprocessing.get_context("spawn")
+            ours, theirs = context.Pipe()
+            with theirs:
+                child = context.Process(target=_serve, args=(theirs,), daemon=True)
+                child.start()
+            self._children.append(child)
+            return ours
 
 
-def _compile(sender: Connection) -> None:
-    with contextlib.suppress(Exception, KeyboardInterrupt):
-        for name, step in _steps().items():
-            step(Job(threads=1))
-            sender.send(name)
+def _serve(pipe: Connection) -> None:
+    """The child's life, which ends with the window's end of the pipe."""
+    with suppress(EOFError, OSError, KeyboardInterrupt):
+        while step := pipe.recv():
+            with suppress(Exception):
+                _steps()[step](Job(threads=1))
+                _receipt(step).parent.mkdir(parents=True, exist_ok=True)
+                _receipt(step).touch()
+            pipe.send(step)
+
+
+def _receipt(step: str) -> Path:
+    return _receipts() / step
+
+
+@cache
+def _receipts() -> Path:
+    """A folder in numba's cache, named after everything that makes it compile again."""
+    import numba
+    from llvmlite.binding import get_host_cpu_name
+
+    import selshift.runtime.compiler
+
+    sources = sorted(Path(selshift.__file__).parent.rglob("*.py"))
+    state = (
+        sys.version,
+        numba.__version__,
+        get_host_cpu_name(),
+        [(s, s.stat().st_mtime) for s in sources],
+    )
+    digest = hashlib.sha256(repr(state).encode()).hexdigest()[:16]
+    return Path(numba.config.CACHE_DIR, f"compiled-{digest}")
 
 
 def _steps() -> dict[str, Callable[[Job], object]]:
-    """In the order in which users need them."""
-    methods = {name: partial(_run, name) for name in DETECTORS}
-    others = {EVIDENCE: _explain, BRANCH_LENGTHS: _fit, SIMULATION: _simulate}
-    return {**{name: methods[name] for name in DEFAULT_METHODS}, **others, **methods}
+    return {
+        EVIDENCE: lambda job: site_evidence(Analysis(_sample()), 1, job=job),
+        BRANCH_LENGTHS: lambda job: fit_branch_lengths(_sample(), job=job),
+        SIMULATION: lambda job: simulate(
+            _sample().tree, _sample().painting, 4, 4, oracle=True, job=job
+        ),
+        **{name: partial(_run, name) for name in DETECTORS},
+    }
+
+
+def _run(method: str, job: Job) -> Analysis:
+    return detect(_sample(), method, job=job)
 
 
 @cache
@@ -101,19 +168,3 @@ def _sample() -> Dataset:
     whole = example()
     small = whole.edited(prune(whole.tree, np.arange(whole.tree.num_tips) % 4 == 0))
     return replace(small, alignment=small.alignment.with_sites(slice(24)), true_shifts=None)
-
-
-def _run(method: str, job: Job) -> object:
-    return detect(_sample(), method, job=job)
-
-
-def _explain(job: Job) -> object:
-    return site_evidence(Analysis(_sample()), 1, job=job)
-
-
-def _fit(job: Job) -> object:
-    return fit_branch_lengths(_sample(), job=job)
-
-
-def _simulate(job: Job) -> object:
-    return simulate(_sample().tree, _sample().painting, 4, 4, oracle=True, job=job)

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
-from selshift.report.export import FORMATS
 
+from selshift.report.export import FORMATS
 from selshift_gui.actions import action, fill
 from selshift_gui.exporting import export_as
 from selshift_gui.panels.figure import FigureDialog

@@ -50,6 +50,11 @@ class PaintCommands(QObject):
         )
         self.erase.setCheckable(True)
         self.clear = action(self, "C&lear All Paint", self._clear, "Ctrl+Backspace")
+        self.accept_ties = action(
+            self,
+            "Accept Ties as &Painted",
+            lambda: document.repaint("Accept Ties", document.painting),
+        )
         self.from_traits = action(
             self,
             "From a Trait T&able…",
@@ -88,7 +93,7 @@ class PaintCommands(QObject):
 
     def fill_menu(self, menu: QMenu) -> None:
         fill(menu, *self.tools.values(), None, self.erase, self.conditions, self.edit_conditions)
-        fill(menu, None, *self.chosen, None, self.from_traits, self.clear)
+        fill(menu, None, *self.chosen, None, self.from_traits, self.accept_ties, self.clear)
 
     def add_branch_items(self, menu: QMenu, node: int) -> None:
         document, brush = self._session.document, self._session.brush
@@ -162,6 +167,7 @@ class PaintCommands(QObject):
             item.setText(f"{verb} {name or ''}".strip())
             item.setEnabled(name is not None)
         self.tools[brush.tool].setChecked(True)
+        self.accept_ties.setEnabled(bool(document.ties))
         self.erase.setChecked(brush.erasing)
         for item in *self.chosen, self.choose_none:
             item.setEnabled(len(document.chosen) > 0)

@@ -97,7 +97,7 @@ class ViewCommands(QObject):
         group = QActionGroup(self)
         for number, style in enumerate(STYLES, 1):
             use = partial(session.rows.set_style, style)
-            item = action(self, style.capitalize(), use, f"Alt+{number}", symbol=style)
+            item = action(self, style.capitalize(), use, f"Alt+{number}")
             item.setCheckable(True)
             item.setChecked(style == session.rows.style)
             self.styles[style] = group.addAction(item)

@@ -7,11 +7,11 @@ from typing import Any
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
-from selshift.report.choices import Choices, shown_sites
-from selshift.report.export import FORMATS, export
 
 from selshift.data.notice import Notice
 from selshift.detectors.registry import DETECTORS
+from selshift.report.choices import Choices, shown_sites
+from selshift.report.export import FORMATS, export
 from selshift.report.layout import STYLES
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job

@@ -12,7 +12,7 @@ from selshift.detectors.interface import Detector, Options, OptionValue
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import available_cores
-from selshift_gui.dialog import Dialog, form, number, option_field, whole_number
+from selshift_gui.dialog import Dialog, add_row, form, number, option_field, whole_number
 from selshift_gui.session import Session
 from selshift_gui.widgets import (
     STRETCH,
@@ -63,8 +63,8 @@ class Plan:
         """Refuse at once, rather than after waiting for the compiler."""
         if not self.methods:
             raise SelShiftError("Choose at least one method.")
-        for name in self.methods:
-            if refusal := DETECTORS[name].refusal(dataset):
+        for name, options in self.options_in_use.items():
+            if refusal := DETECTORS[name].refusal(dataset, options):
                 raise SelShiftError(refusal)
 
 
@@ -133,11 +133,11 @@ class MethodsDialog(Dialog):
             value = plan.options.get(detector.name, {}).get(option.name, option.default)
             editor, self._readers[detector.name][option.name] = option_field(option, value)
             editor.setToolTip(tooltip(option.description))
-            fields.addRow(option.title, editor)
+            add_row(fields, option.title, editor)
         fields.setContentsMargins(0, 4 * bool(detector.options), 0, 0)
         options = frame(fields)
         details = column(paragraph(detector.summary, "muted"), spacing=3, margins=(23, 0, 0, 0))
-        if refusal := detector.refusal(self._document.dataset):
+        if refusal := detector.refusal(self._document.dataset, plan.options.get(detector.name)):
             details.addWidget(paragraph(refusal, "warning"))
         details.addWidget(options)
         card = frame(column(box, details, spacing=2))

@@ -1,9 +1,9 @@
 """The methods paragraph, to copy into a paper."""
 
 from PySide6.QtWidgets import QApplication, QPlainTextEdit
-from selshift.report.methods_text import methods_text
 
 from selshift.analysis.storage import SUFFIX
+from selshift.report.methods_text import methods_text
 from selshift_gui.dialog import Dialog
 from selshift_gui.exporting import export_as
 from selshift_gui.session import Session

@@ -10,7 +10,7 @@ from selshift.simulation.files import read_profiles
 from selshift.simulation.matching import matched_scale
 from selshift.simulation.scenario import SCENARIOS, STRENGTHS, Scenario
 from selshift.simulation.trees import birth_death
-from selshift_gui.dialog import Dialog, FileField, choice, form, number, whole_number
+from selshift_gui.dialog import Dialog, FileField, add_row, choice, form, number, whole_number
 from selshift_gui.warmup import SIMULATION, Warmup
 from selshift_gui.widgets import row, tooltip
 
@@ -42,11 +42,11 @@ class SimulateDialog(Dialog):
 
         strengths = form()
         self.scenario = choice({name: Scenario.named(name).title for name in SCENARIOS})
-        strengths.addRow("Scenario", self.scenario)
+        add_row(strengths, "Scenario", self.scenario)
         self.strengths = {name: number(s.usual, s.low, s.high) for name, s in STRENGTHS.items()}
         for name, box in self.strengths.items():
             box.setToolTip(tooltip(STRENGTHS[name].description))
-            strengths.addRow(STRENGTHS[name].title, box)
+            add_row(strengths, STRENGTHS[name].title, box)
         self.body.removeItem(self.form)
         self.body.addLayout(row(self.form, strengths, spacing=28))
         self.setMinimumWidth(720)

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QScrollBar, QToolTip, QWidget
 
 from selshift.report.residues import residue_fill
 from selshift_gui.document import Document
-from selshift_gui.drawing import CENTRE, INK_ON_FILL, draw_text, font, pen
+from selshift_gui.drawing import CENTRE, INK_ON_FILL, draw_text, font, pen, round_step
 from selshift_gui.findings import Findings
 from selshift_gui.style.theme import theme, translucent
 from selshift_gui.views.rows import HEADER, LEAST_FOR_TEXT, Rows, wheel_pixels
@@ -30,7 +30,7 @@ from selshift_gui.views.tree_scene import text_size
 from selshift_gui.widgets import tooltip
 
 _GAP, _BLANK = ord("-"), ord(" ")
-_CELL_WIDTH, _CODON_WIDTH = 14, 28
+_OVERVIEW_WIDTH, _CELL_WIDTH, _CODON_WIDTH = 6, 14, 28
 
 
 class AlignmentView(QWidget):
@@ -44,18 +44,21 @@ class AlignmentView(QWidget):
         self.shown = {"codons": False, "every_colour": False}
         self._commonest: dict[int, int] = {}
         self._counted = document.dataset.alignment
+        self._measured_width = 0
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
         self.scroll_bar.valueChanged.connect(self._on_scrolled)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumWidth(60)
         self.setAccessibleName("Alignment")
-        rows.changed.connect(self.update)
+        rows.changed.connect(self._on_rows_changed)
         findings.results_changed.connect(self.update)
         document.site_changed.connect(self._on_site_changed)
 
     @property
     def cell_width(self) -> int:
+        if self._rows.height < LEAST_FOR_TEXT:
+            return _OVERVIEW_WIDTH
         return _CODON_WIDTH if self.shown["codons"] else _CELL_WIDTH
 
     @property
@@ -81,7 +84,7 @@ class AlignmentView(QWidget):
             self._draw_cells(painter)
             if site:
                 box = QRectF(self.left_of(site - 1), 0, self.cell_width, self.height() + 2)
-                painter.setPen(pen(colours.accent, 2))
+                painter.setPen(pen(colours.accent, 1 + (self.cell_width > _OVERVIEW_WIDTH)))
                 painter.setBrush(translucent(colours.accent, 0.05))
                 painter.drawRect(box)
 
@@ -117,7 +120,11 @@ class AlignmentView(QWidget):
         return self.scroll_bar.value() + int(position.x() // self.cell_width)
 
     def _describe(self, position: QPointF) -> str:
-        tree, alignment, layout = self._document.tree, self._counted, self._rows.layout
+        tree, alignment, layout = (
+            self._document.tree,
+            self._document.dataset.alignment,
+            self._rows.layout,
+        )
         row, column = self._rows.row_at(position.y()), self._column_at(position)
         if column not in self.columns:
             return ""
@@ -130,7 +137,13 @@ class AlignmentView(QWidget):
                 text += f" ({alignment.alphabet.spellings[token].tobytes().decode()})"
         return text
 
+    def _on_rows_changed(self) -> None:
+        if self.cell_width != self._measured_width:
+            self._measure()
+        self.update()
+
     def _measure(self) -> None:
+        self._measured_width = self.cell_width
         whole = max(1, self.width() // self.cell_width)
         self.scroll_bar.setPageStep(whole)
         self.scroll_bar.setMaximum(max(0, self._document.dataset.alignment.num_sites - whole))
@@ -178,7 +191,7 @@ class AlignmentView(QWidget):
         plain = QColor(theme().surface).rgb()
         cells = np.where(coloured, _fills()[letters], np.uint32(plain))
         if not readable:  # Without letters, only a tint can tell residues from gaps.
-            cells[usual & ~coloured] = QColor(theme().hover).rgb()
+            cells[usual & ~coloured] = QColor(theme().window).rgb()
         image = QImage(cells.data, len(columns), len(visible), QImage.Format.Format_RGB32)
         width, height = len(columns) * self.cell_width, len(visible) * rows.height
         painter.drawImage(QRectF(0, top, width, height), image)
@@ -214,6 +227,7 @@ class AlignmentView(QWidget):
     def _draw_ruler(self, painter: QPainter) -> None:
         colours, site, hits = theme(), self._document.site, self._findings.hits
         reference = self._document.analysis.reference
+        step = round_step(48 / self.cell_width, 1)
         painter.setFont(font(11))
         for column in self.columns:
             x = self.left_of(column) + self.cell_width / 2
@@ -227,7 +241,7 @@ class AlignmentView(QWidget):
                 painter.setPen(pen(colours.accent))
                 draw_text(painter, x, HEADER / 2 - 1, str(number or "–"), CENTRE)
                 painter.setFont(font(11))
-            elif number and number % 5 == 0 and not crowded and 12 < x < self.width() - 12:
+            elif number and number % step == 0 and not crowded and 12 < x < self.width() - 12:
                 painter.setPen(pen(colours.muted))
                 draw_text(painter, x, HEADER / 2 - 1, str(number), CENTRE)
                 painter.setPen(pen(colours.faint))

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from selshift.analysis.evidence.profiles import Profiles
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.report.residues import logo, residue_colour
-from selshift_gui.drawing import CENTRE, draw_dots, draw_text, font, pen
-from selshift_gui.style.theme import theme, translucent
+from selshift_gui.drawing import CENTRE, draw_text, font, pen
+from selshift_gui.style.theme import theme
 from selshift_gui.widgets import tooltip
 
 _LOGO_HEIGHT, _CAPTION, _CELL, _LOGO_WIDTH = 72, 38, 80, 46
@@ -103,7 +103,7 @@ class ProfileView(QWidget):
         title = "Share" if profiles.intervals is None else "Share, with 95% interval"
         draw_text(painter, area.center().x(), area.bottom() + 30, title, CENTRE)
         band, count = area.height() / len(residues), len(profiles.conditions)
-        step = min(7, band / (count + 1))
+        step = min(9, band / (count + 0.7))
         painter.setFont(font(12, bold=True))
         for place, residue in enumerate(residues):
             middle = area.top() + (place + 0.5) * band
@@ -111,12 +111,14 @@ class ProfileView(QWidget):
             draw_text(painter, area.left() - 13, middle, AMINO_ACIDS[residue], CENTRE)
             for row, condition in enumerate(profiles.conditions):
                 y = middle + (row - (count - 1) / 2) * step
-                x = area.left() + area.width() * profiles.values[row, [residue]]
+                width = max(1, area.width() * profiles.values[row, residue])
+                painter.fillRect(
+                    QRectF(area.left(), y - step / 2, width, step - 0.5), condition.colour
+                )
                 if profiles.intervals is not None:
                     low, high = area.left() + area.width() * profiles.intervals[row, residue]
-                    painter.setPen(pen(translucent(condition.colour, 0.55), 2))
+                    painter.setPen(pen(colours.text))
                     painter.drawLine(QLineF(low, y, high, y))
-                draw_dots(painter, x, np.array([y]), condition.colour, 7)
 
 
 def _leading(profiles: np.ndarray) -> list[int]:

@@ -13,7 +13,7 @@ from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.interface import MethodResult
 from selshift.detectors.registry import DETECTORS
 from selshift.report.table import format_value
-from selshift.report.tracks import agreements, qq_points
+from selshift.report.tracks import agreements, hit_rule, qq_points
 from selshift_gui.document import Document
 from selshift_gui.messages import for_window
 from selshift_gui.style.theme import theme
@@ -30,6 +30,7 @@ _TOPICS = {
     "refitted": "Branch lengths",
     "method": "Methods",
 }
+_HIGHEST = 10
 _METHOD_COLOURS = (None, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 
 
@@ -88,13 +89,16 @@ class GenePane(_Page):
                     for edge in longest.band.T
                 ),
                 *(
-                    Series("dots", each.expected, each.observed, each.title, colour)
+                    Series(
+                        "dots", each.expected, each.observed.clip(0, _HIGHEST), each.title, colour
+                    )
                     for each, colour in zip(plots, cycle(_METHOD_COLOURS))
                 ),
             )
             about = (
                 "Without shifts, points stay between the dashed lines. Real shifts lift only the "
-                "far end; if the whole curve is lifted, distrust the method on this gene."
+                "far end; if the whole curve is lifted, distrust the method on this gene. "
+                f"Points above {_HIGHEST} are drawn at {_HIGHEST}."
             )
             yield column(label("QQ plot", "heading"), chart, paragraph(about, "muted"), spacing=4)
 
@@ -106,7 +110,9 @@ class GenePane(_Page):
             yield paragraph(table.title, "heading")
             yield TextTable(table.header, table.rows)
         tested = counted(int((result.untested == "").sum()), "tested site")
-        yield paragraph(f"{counted(len(analysis.hits(method)), 'hit')} among {tested}.")
+        yield paragraph(
+            f"{counted(len(analysis.hits(method)), 'hit')} among {tested} ({hit_rule(analysis, method)})."
+        )
         yield from notice_widgets(result.notices)
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QColor
 
 from selshift.detectors.registry import DETECTORS
 from selshift.report.table import MISSING, SiteColumn
 from selshift_gui.drawing import CENTRE, LEFT, RIGHT
 from selshift_gui.findings import Findings
+from selshift_gui.jobs import Latest
 from selshift_gui.style.theme import theme
 from selshift_gui.widgets import tooltip
 
@@ -33,6 +33,7 @@ class SiteModel(QAbstractTableModel):
         self._query, self._hits_only = "", False
         self._arranged_for: tuple = ()
         self._texts: dict[tuple[int, int], str] = {}
+        self._filler = Latest(findings.runner, lambda _: self._refresh())
         findings.table_ready.connect(self._refresh)
         self._refresh()
 
@@ -45,12 +46,12 @@ class SiteModel(QAbstractTableModel):
 
     def set_filter(self, query: str, hits_only: bool) -> None:
         self._query, self._hits_only = query, hits_only
-        self._refresh()
+        self._rearrange()
 
     def sort_by(self, header: str | None, descending: bool = False) -> None:
         """With no header, the strongest sites come first."""
         self.sorted_by = (header, descending) if header else None
-        self._refresh()
+        self._rearrange()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.order)
@@ -78,7 +79,11 @@ class SiteModel(QAbstractTableModel):
             return colours.faint
         if shown.kind == "flag":
             return colours.accent
-        return colours.muted if findings.tracks and not findings.hits[self.order[row]] else colours.text
+        return (
+            colours.muted
+            if findings.tracks and not findings.hits[self.order[row]]
+            else colours.text
+        )
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _DISPLAY) -> Any:
         if orientation != Qt.Orientation.Horizontal or section >= len(self.columns):
@@ -87,6 +92,15 @@ class SiteModel(QAbstractTableModel):
         if role == _TOOLTIP:
             return tooltip(f"{column.full_title}\n{column.description}")
         return column.full_title if role == _DISPLAY else None
+
+    def _rearrange(self) -> None:
+        """Some columns count every residue of the alignment, so they are filled in the background."""
+        needed = [
+            column
+            for column in self.columns
+            if (self._query and column.kind == "text") or column.header in (self.sorted_by or ())
+        ]
+        self._filler.request(lambda job: [column.values for column in needed])
 
     def _refresh(self) -> None:
         findings = self._findings

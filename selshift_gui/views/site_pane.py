@@ -55,6 +55,7 @@ class SitePane(QFrame):
         self._source.activated.connect(lambda: findings.prefer(self._source.currentData()))
         self.profile_view = ProfileView()
         self.verdicts, self.history, self._coverage = paragraph(), paragraph(), paragraph()
+        self.headline = paragraph()
         self.flags: list[Callout] = []
         self._flag_box = column(spacing=4)
         self._leave_out = button("Leave out each origin…", self.origins_requested.emit, "link")
@@ -74,17 +75,18 @@ class SitePane(QFrame):
     def _arrange(self) -> None:
         steps = tool_button(self.previous), tool_button(self.next)
         header = row(self.title, self._subtitle, self._source, row(*steps, spacing=0))
-        header.setContentsMargins(14, 8, 6, 6)
+        header.setContentsMargins(14, 6, 6, 2)
         header.setStretch(1, 1)
         body = column(
+            self.headline,
             self.profile_view,
-            self.history,
             self._flag_box,
             _section("Verdicts", self.verdicts, row(self._leave_out, STRETCH)),
+            _section("History", self.history),
             _section("Residues at the tips", self._coverage),
             STRETCH,
             spacing=10,
-            margins=(14, 4, 14, 8),
+            margins=(14, 0, 14, 8),
         )
         note = row(self.note, margins=(10, 6, 10, 8))
         self._pages = QStackedLayout(self)
@@ -94,7 +96,8 @@ class SitePane(QFrame):
         )
 
     def _step(self, by: int) -> None:
-        hits = self._findings.ranking[: self._findings.hits.sum()].tolist()
+        ranking = self._findings.ranking
+        hits = ranking[self._findings.hits[ranking - 1]].tolist()
         site = self._document.site
         self._document.select_site(hits[(hits.index(site) + by) % len(hits) if site in hits else 0])
 
@@ -152,7 +155,9 @@ class SitePane(QFrame):
     def _show_evidence(self) -> None:
         evidence = self._findings.evidence
         self._waiting.stop()
-        self.history.setText(" ".join(evidence.sentences) if evidence else "Tracing its history…")
+        headline, *history = evidence.sentences if evidence else ["Tracing its history…"]
+        self.headline.setText(headline)
+        self.history.setText(" ".join(history) or headline)
         self._coverage.setText("\n".join(map(_coverage, evidence.coverage if evidence else ())))
         texts = [f"{flag.title}. {flag.text}" for flag in evidence.flags] if evidence else []
         while len(self.flags) < len(texts):

@@ -140,7 +140,9 @@ class SiteTableView(QTableView):
                     if each.kind == "flag":
                         text = "●" * (text == "yes")
                     elif each.kind == "text":
-                        text = metrics.elidedText(" ".join(text.split()), _ELIDE, width - 2 * _PADDING + 2)
+                        text = metrics.elidedText(
+                            " ".join(text.split()), _ELIDE, width - 2 * _PADDING + 2
+                        )
                     painter.setPen(model.colour(row, section))
                     cell = QRect(left + _PADDING, top, width - 2 * _PADDING + 2, _ROW_HEIGHT)
                     painter.drawText(cell, alignment_of(each), text)
@@ -164,7 +166,6 @@ class SiteTableView(QTableView):
             model.sort_by(None)
         else:
             model.sort_by(header, descending != (model.sorted_by == (header, descending)))
-        self.scrollToTop()
 
     def _on_reset(self) -> None:
         for section, each in enumerate(self._model.columns):
@@ -218,7 +219,9 @@ class _Header(QHeaderView):
             painter.drawLine(QLineF(0, self.height() - 1, self.width(), self.height() - 1))
             for section, each in enumerate(model.columns):
                 left, width = self.sectionViewportPosition(section), self.sectionSize(section)
-                cell = QRect(left, self.height() - _TIER - 1, width, _TIER).adjusted(_PADDING, 0, 2 - _PADDING, 0)
+                cell = QRect(left, self.height() - _TIER - 1, width, _TIER).adjusted(
+                    _PADDING, 0, 2 - _PADDING, 0
+                )
                 continues = spans and spans[-1][0] == each.method
                 spans.append((each.method, spans.pop()[1].united(cell) if continues else cell))
                 title, is_sorted = each.title, model.sorted_by and model.sorted_by[0] == each.header

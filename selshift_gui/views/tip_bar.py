@@ -10,6 +10,7 @@ from selshift_gui.actions import fill
 from selshift_gui.commands.painting import PaintCommands
 from selshift_gui.commands.tree import TreeCommands, ViewCommands
 from selshift_gui.document import Document
+from selshift_gui.views.rows import Rows
 from selshift_gui.views.tree_view import TreeView
 from selshift_gui.widgets import STRETCH, label, row, search_field, tool_button
 
@@ -18,6 +19,7 @@ class TipBar(QFrame):
     def __init__(
         self,
         document: Document,
+        rows: Rows,
         tree: TreeView,
         paint: PaintCommands,
         edits: TreeCommands,
@@ -40,11 +42,15 @@ class TipBar(QFrame):
         self.chosen.setMenu(fill(QMenu(self), *items))
         self.chosen.setProperty("role", "accent")
         zooms = view.zoom_out, view.zoom_in, view.readable, view.fit
-        groups = (
-            row(*map(tool_button, items), spacing=0) for items in (view.styles.values(), zooms)
+        layouts = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        layouts.setMenu(fill(QMenu(self), *view.styles.values()))
+        layouts.setText(rows.style.capitalize())
+        rows.changed.connect(lambda: layouts.setText(rows.style.capitalize()))
+        finding, zooming = (
+            row(self.search, self.chosen, self._nothing),
+            row(*map(tool_button, zooms), spacing=0),
         )
-        finding = row(self.search, self.chosen, self._nothing)
-        self.setLayout(row(finding, STRETCH, *groups, spacing=14, margins=(10, 4, 6, 5)))
+        self.setLayout(row(finding, STRETCH, layouts, zooming, spacing=10, margins=(10, 4, 6, 5)))
         document.chosen_changed.connect(self._refresh)
         document.changed.connect(self._refresh)
         self._nothing.hide()

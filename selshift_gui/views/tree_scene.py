@@ -1,5 +1,6 @@
 """Draws a laid-out tree at one position and zoom: branches, names and the selected site."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,13 +8,18 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPolygonF
 
+from selshift.analysis.evidence.history import History
+from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.painting import BACKGROUND, UNKNOWN
 from selshift.report.layout import TreeLayout
 from selshift.report.residues import residue_fill
+from selshift.report.text import is_species
 from selshift_gui.document import Document
 from selshift_gui.drawing import (
     CENTRE,
     INK_ON_FILL,
+    LEFT,
+    RIGHT,
     draw_dots,
     draw_lines,
     draw_text,
@@ -25,18 +31,10 @@ from selshift_gui.style.theme import theme, translucent
 from selshift_gui.views.rows import LEAST_FOR_TEXT
 
 _MOST_SMOOTH_LINES = 1500  # Wide, slanted lines are a hundred times slower than thin ones.
-_MOST_LABELS = 150
+_MOST_LABELS, _MOST_LABELS_IN_OVERVIEW = 150, 30
+_LABEL_SIZE = 31, 14
+_LONGEST_KEY = 6
 _LONGEST_RING_CELL = 22
-
-
-@dataclass(frozen=True)
-class BranchLabel:
-    """Text on the middle of a branch, or if it is not `strong` a quiet one by the node."""
-
-    node: int
-    text: str
-    colour: str
-    strong: bool = True
 
 
 def text_size(row_height: float) -> float:
@@ -110,7 +108,7 @@ class TreeScene:
             found = np.union1d(found, np.flatnonzero(np.isin(self.layout.shown_as, named)))
         return found
 
-    def in_view(self, nodes: np.ndarray) -> np.ndarray:
+    def _in_view(self, nodes: np.ndarray) -> np.ndarray:
         """Those of the nodes that are drawn, and whose branch's middle or end is on the screen."""
         layout = self.layout
         seen = self._inside(self.pixels(layout.midpoints[nodes]))
@@ -142,39 +140,48 @@ class TreeScene:
             self._tint(painter, taken[self.layout.leaves[rows]], translucent(colour, 0.16))
         painter.restore()
 
-    def draw_labels(self, painter: QPainter, labels: list[BranchLabel]) -> None:
-        layout, colours = self.layout, theme()
-        nodes = np.array([each.node for each in labels], np.int64)
-        strong = np.array([each.strong for each in labels], bool)
-        places = self.pixels(
-            np.where(strong[:, None], layout.midpoints[nodes], layout.points[nodes])
-        )
-        seen = np.flatnonzero(self._inside(places))
+    def draw_substitutions(self, painter: QPainter, history: History) -> None:
+        """A label on each branch that changes. Where there is no room for one, a dot."""
+        nodes, colours = self._in_view(history.substitutions), theme()
+        places = self.pixels(self.layout.midpoints[nodes])
+        width, height = _LABEL_SIZE
+        labelled: list[int] = []
+        if len(nodes) <= (
+            _MOST_LABELS if self.pitch >= LEAST_FOR_TEXT else _MOST_LABELS_IN_OVERVIEW
+        ):
+            for index, place in enumerate(places):
+                if not (np.abs(places[labelled] - place) < (width, height - 1)).all(axis=1).any():
+                    labelled.append(index)
         painter.save()
         painter.setClipRect(self.area)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        if strong[seen].sum() > (_MOST_LABELS if self.pitch >= 4 else 12):
-            for colour in {labels[i].colour for i in seen if strong[i]}:
-                mine = [i for i in seen if strong[i] and labels[i].colour == colour]
-                draw_dots(painter, places[mine, 0], places[mine, 1], colours.text, 7)
-                draw_dots(painter, places[mine, 0], places[mine, 1], colour, 5)
-            seen = seen[~strong[seen]]
+        painter.setFont(font(10, bold=True))
+        for node, (x, y) in zip(nodes[labelled], places[labelled], strict=True):
+            x = min(max(x, width / 2 + 1), self.area.right() - width / 2 - 1)
+            painter.setPen(pen(colours.surface))
+            painter.setBrush(QColor(residue_fill(history.letter(node))))
+            painter.drawRoundedRect(QRectF(x - width / 2, y - height / 2, width, height), 4, 4)
+            painter.setPen(pen(INK_ON_FILL))
+            draw_text(painter, x, y, history.change(node), CENTRE)
+        x, y = np.delete(places, labelled, axis=0).T
+        residues = history.residues[np.delete(nodes, labelled)]
+        draw_dots(painter, x, y, colours.muted, 7)
+        for residue in np.unique(residues):
+            mine = residues == residue
+            draw_dots(painter, x[mine], y[mine], residue_fill(AMINO_ACIDS[residue]), 5.5)
+        painter.restore()
+
+    def label_nodes(self, painter: QPainter, text_of: Callable[[int], str]) -> None:
+        """Small text beside the inner nodes, if there is room."""
         if self.pitch < LEAST_FOR_TEXT:
-            seen = seen[strong[seen]]
-        for index in seen[np.argsort(strong[seen], kind="stable")]:
-            label, (x, y) = labels[index], places[index]
-            painter.setFont(font(10 if label.strong else 9, bold=label.strong))
-            if label.strong:
-                width = painter.fontMetrics().horizontalAdvance(label.text) + 7
-                x = min(max(x, self.area.left() + width / 2 + 1), self.area.right() - width / 2 - 1)
-                painter.setPen(pen(colours.surface))
-                painter.setBrush(QColor(label.colour))
-                painter.drawRoundedRect(QRectF(x - width / 2, y - 7, width, 14), 4, 4)
-                painter.setPen(pen(INK_ON_FILL))
-                draw_text(painter, x, y, label.text, CENTRE)
-            else:
-                painter.setPen(pen(label.colour))
-                draw_text(painter, x + 3, y, label.text)
+            return
+        nodes = self._in_view(np.flatnonzero(~self.layout.tree.is_tip))
+        painter.save()
+        painter.setClipRect(self.area)
+        painter.setFont(font(9))
+        painter.setPen(pen(theme().text))
+        for node, (x, y) in zip(nodes, self.pixels(self.layout.points[nodes]), strict=True):
+            draw_text(painter, x + 3, y, text_of(node))
         painter.restore()
 
     def ring_marks(self, painter: QPainter, points: np.ndarray, colour: str, size: float) -> None:
@@ -278,18 +285,23 @@ class TreeScene:
         ends = np.clip(layout.reaches[rows] * self.scale[0] + self.offset[0] + 4, 0, left - 2)
         painter.setPen(pen(colours.hover))
         draw_lines(painter, np.c_[ends, np.round(y), np.full(len(y), left - 2), np.round(y)])
-        painter.setFont(font(text_size(self.pitch), italic=True))
         for node, condition, height in zip(leaves, conditions, y, strict=True):
             self._draw_name(painter, node, condition, left + 8, height)
 
-    def _draw_name(self, painter: QPainter, node: int, condition: int, x: float, y: float) -> None:
-        colours = theme()
-        painter.setPen(pen(colours.faint if condition == UNKNOWN else colours.text))
-        draw_text(painter, x, y, self._short_name(painter, node))
-
-    def _short_name(self, painter: QPainter, node: int) -> str:
+    def _draw_name(
+        self,
+        painter: QPainter,
+        node: int,
+        condition: int,
+        x: float,
+        y: float,
+        align: Qt.AlignmentFlag = LEFT,
+    ) -> None:
         name, room = leaf_name(self.layout, node), int(self.names_width - 12)
-        return painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+        painter.setFont(font(text_size(self.pitch), italic=is_species(name)))
+        painter.setPen(pen(theme().faint if condition == UNKNOWN else theme().text))
+        name = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, room)
+        draw_text(painter, x, y, name, align)
 
     def _site_cells(self, leaves: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The selected site's token for these leaves, and its letter: a gap's for a wedge."""
@@ -327,7 +339,15 @@ class TreeScene:
         def ring(distance: float) -> np.ndarray:
             return self.pixels(layout.place(1 + distance / radius, rows))
 
-        centres = ring(4 + self.site_width / 2)
+        conditions = self.document.painting.branches[layout.leaves]
+        arcs = np.hstack(
+            [self.pixels(layout.place(1 + 3 / radius, rows + end)) for end in (-0.5, 0.5)]
+        )
+        for condition in np.unique(conditions[conditions > BACKGROUND]):
+            painter.setPen(pen(self._colour(condition), 2.5))
+            draw_lines(painter, arcs[conditions == condition])
+
+        centres = ring(5 + self.site_width / 2)
         size = float(np.clip(self.pitch - 1, 4, _LONGEST_RING_CELL - 4))
         readable = self.pitch >= LEAST_FOR_TEXT
         letters = np.full(layout.num_rows, ord("-"))
@@ -347,7 +367,7 @@ class TreeScene:
         if not readable:
             return
 
-        starts, painted = ring(self.site_width + 6), self.document.painting.branches
+        starts = ring(self.site_width + 7)
         seen = np.flatnonzero(self._inside(starts) | self._inside(ring(self.names_width)))
         tips = self.pixels(layout.place(layout.reaches, rows))
         painter.setPen(pen(colours.hover))
@@ -356,17 +376,15 @@ class TreeScene:
         painter.setPen(pen(INK_ON_FILL))
         for row in seen[letters[seen] != ord("-")]:
             draw_text(painter, centres[row, 0], centres[row, 1], chr(letters[row]), CENTRE)
-        painter.setFont(font(text_size(self.pitch), italic=True))
         for row, angle in zip(seen, np.degrees(layout.angles(rows[seen])), strict=True):
             node, flipped = layout.leaves[row], 90 < angle < 270
-            width = painter.fontMetrics().horizontalAdvance(self._short_name(painter, node))
             painter.save()
             painter.translate(*starts[row])
             painter.rotate(angle + 180 * flipped)
-            self._draw_name(painter, node, painted[node], -width * flipped, 0)
+            self._draw_name(painter, node, conditions[row], 0, 0, RIGHT if flipped else LEFT)
             painter.restore()
 
-    def draw_header(self, painter: QPainter, site_title: str) -> None:
+    def draw_header(self, painter: QPainter) -> None:
         """The scale bar, and the title of the site's residues."""
         colours, y = theme(), round(self.area.top() / 2)
         painter.setFont(font(11))
@@ -377,8 +395,23 @@ class TreeScene:
             for x in left, right:
                 painter.drawLine(QLineF(x, y - 3, x, y + 3))
             draw_text(painter, right + 7, y, f"{bar.length:g}")
-        if site_title and not self.is_circular:
-            painter.setFont(font(11, bold=True))
-            painter.setPen(pen(colours.accent))
-            overhang = painter.fontMetrics().horizontalAdvance(site_title) + 4 - self.site_width
-            draw_text(painter, self.site_left - max(overhang, 0), y, site_title)
+        if not self.document.site:
+            return
+        painter.setFont(font(11, bold=True))
+        painter.setPen(pen(colours.accent))
+        title, end = f"Site {self.document.site}", self.site_left + self.site_width - 4
+        if self.is_circular:
+            end = self.area.right() - 12
+        draw_text(painter, end, y, title, RIGHT)
+        if self.pitch < LEAST_FOR_TEXT:
+            self._draw_key(painter, end - painter.fontMetrics().horizontalAdvance(title) - 8, y)
+
+    def _draw_key(self, painter: QPainter, right: float, y: float) -> None:
+        """What the colours mean, where the tips are too close for letters."""
+        _, letters = self._site_cells(self.layout.leaves)
+        kinds, counts = np.unique(letters[letters != ord("-")], return_counts=True)
+        painter.setFont(font(10, bold=True))
+        painter.setPen(pen(INK_ON_FILL))
+        for place, letter in enumerate(map(chr, kinds[np.argsort(counts)][-_LONGEST_KEY:]), 1):
+            painter.fillRect(QRectF(right - 16 * place, y - 7, 15, 15), residue_fill(letter))
+            draw_text(painter, right - 16 * place + 7.5, y + 0.5, letter, CENTRE)

@@ -18,7 +18,6 @@ from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 from selshift.data.notice import counted
 from selshift.data.painting import UNKNOWN
 from selshift.report.layout import TreeLayout
-from selshift.report.residues import residue_fill
 from selshift_gui.brush import Brush
 from selshift_gui.document import Document
 from selshift_gui.drawing import font, pen
@@ -32,11 +31,11 @@ from selshift_gui.views.rows import (
     wheel_factor,
     wheel_pixels,
 )
-from selshift_gui.views.tree_scene import BranchLabel, TreeScene, leaf_name, text_size
+from selshift_gui.views.tree_scene import TreeScene, leaf_name, text_size
 from selshift_gui.widgets import tooltip
 
 _MARGIN = 12
-_RING_WIDTH = 20
+_RING_WIDTH = 21
 _LARGEST_ZOOM = 500
 _CTRL, _SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -62,7 +61,12 @@ class TreeView(QWidget):
         self.setAccessibleName("Tree")
         self.setAccessibleDescription("Arrow keys move between branches, and Space paints.")
         rows.changed.connect(self._on_rows_changed)
-        for signal in document.changed, document.site_changed, document.chosen_changed, findings.site_ready:
+        for signal in (
+            document.changed,
+            document.site_changed,
+            document.chosen_changed,
+            findings.site_ready,
+        ):
             signal.connect(self.update)
         brush.changed.connect(self.update)
 
@@ -72,7 +76,7 @@ class TreeView(QWidget):
         area = QRectF(self.rect()).adjusted(0, HEADER, 0, 0)
         if layout.style == "circular":
             site_width: float = _RING_WIDTH
-            room = min(area.width(), area.height()) / 2 - site_width - 4
+            room = min(area.width(), area.height()) / 2 - site_width - 8
             names_width = self._names_width(LEAST_FOR_TEXT + 1, 0.45 * room)
             radius = (room - names_width) * self._zoom
             pitch = float(np.ptp(layout.angles(np.arange(2)))) * (radius + site_width)
@@ -135,7 +139,7 @@ class TreeView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scene, colours, site = self.scene, theme(), self._document.site
+        scene, colours, history = self.scene, theme(), self._findings.history
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours.surface)
             scene.draw(painter)
@@ -146,10 +150,13 @@ class TreeView(QWidget):
                 painter.drawRect(self._box)
             elif self._hovered is not None and not self._dragged_to:
                 self._preview(painter, scene, self._brush.reach(self._hovered), toggle=True)
-            scene.draw_labels(painter, self._labels(scene))
+            if self.shown["ancestors"] or self.shown["support"]:
+                scene.label_nodes(painter, self._node_label)
+            if history and self.shown["substitutions"]:
+                scene.draw_substitutions(painter, history)
             if self._by_keyboard and self._hovered is not None:
                 scene.ring_marks(painter, scene.layout.points[[self._hovered]], colours.accent, 11)
-            scene.draw_header(painter, f"Site {site}" if site else "")
+            scene.draw_header(painter)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
@@ -270,21 +277,13 @@ class TreeView(QWidget):
         return int(layout.leaves[int(np.clip(row, 0, layout.num_rows - 1))])
 
     def _names_width(self, pitch: float, most: float) -> float:
-        metrics = QFontMetricsF(font(text_size(pitch), italic=True))
+        metrics = QFontMetricsF(font(text_size(pitch)))
         return round(min(max(map(metrics.horizontalAdvance, self._longest_names)) + 18, most))
 
-    def _labels(self, scene: TreeScene) -> list[BranchLabel]:
-        tree, history, labels = self._document.tree, self._findings.history, []
-        if history and self.shown["substitutions"]:
-            for node in scene.in_view(history.substitutions).tolist():
-                colour = residue_fill(history.letter(node))
-                labels.append(BranchLabel(node, history.change(node), colour))
-        if scene.pitch >= LEAST_FOR_TEXT and (self.shown["ancestors"] or self.shown["support"]):
-            for node in scene.in_view(np.flatnonzero(~tree.is_tip)).tolist():
-                letter = history.letter(node) if history and self.shown["ancestors"] else ""
-                text = f"{letter} {tree.labels[node] * self.shown['support']}".strip()
-                labels.append(BranchLabel(node, text, theme().text, strong=False))
-        return labels
+    def _node_label(self, node: int) -> str:
+        history = self._findings.history
+        letter = history.letter(node) if history and self.shown["ancestors"] else ""
+        return f"{letter} {self._document.tree.labels[node] * self.shown['support']}".strip()
 
     def _preview(
         self, painter: QPainter, scene: TreeScene, branches: np.ndarray, toggle: bool

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QPoint, Qt
+from PySide6.QtCore import QByteArray, QPoint, QSize, Qt
 from PySide6.QtGui import QAction, QIcon, QKeySequence
 from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
@@ -53,7 +53,7 @@ class Workbench(QWidget):
         self.running = AnalysisCommands(session)
         self.exporting = ExportCommands(session, self)
         self.tool_bar = ToolBar(session, files, menus.export, self.painting, self.running)
-        self.tip_bar = TipBar(document, self.tree, self.painting, self.editing, self.viewing)
+        self.tip_bar = TipBar(document, rows, self.tree, self.painting, self.editing, self.viewing)
         self.staleness = Callout("", button("Run again", self.running.update.trigger, "link"))
         self.next_step = Callout(warning=False)
         self._arrange()
@@ -78,7 +78,7 @@ class Workbench(QWidget):
             settings().setValue(f"layout/{name}", splitter.saveState())
 
     def _arrange(self) -> None:
-        self.tabs = QTabWidget()
+        self.tabs = QTabWidget(iconSize=QSize(14, 14))
         sites = _splitter(Qt.Orientation.Vertical, {self.table: 270, self.site: 345})
         self.tabs.addTab(sites, "Sites")
         self.tabs.addTab(self.gene, "Gene")

@@ -20,6 +20,7 @@ from tests.support import ladder, random_dataset, random_proteins
 
 
 def shown_sites(user):
+    user.settle()
     return (user.bench.table.model.order + 1).tolist()
 
 
@@ -45,6 +46,7 @@ def test_the_table_sorts_filters_and_copies(user, gene):
     assert shown_sites(user) == []
 
     pane.filter.clear()
+    user.settle()
     user.menu("View", "Table Columns", "Multinomial lnL null")
     QTest.keyClick(pane.view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     titles, values = (line.split("\t") for line in QApplication.clipboard().text().splitlines())
