@@ -11,6 +11,7 @@ from selshift.analysis.storage import open_analysis, save
 from selshift.cli.main import main
 from selshift.data.painting import UNKNOWN
 from selshift.data.tree_edits import reroot
+from selshift.report.methods_text import methods_text
 from selshift.runtime.job import Job
 from tests.report.samples import small_analysis
 
@@ -37,6 +38,16 @@ def test_the_printed_commands_repeat_an_edited_analysis():
     for method in analysis.runs:
         for key, values in analysis[method].columns.items():
             np.testing.assert_array_equal(repeated[method].columns[key], values)
+
+
+def test_each_run_is_repeated_with_the_calibration_that_it_had():
+    analysis = small_analysis()
+    plain = analysis.runs["multinomial"]
+    columns = {**plain.result.columns, "p_calibrated": plain.result.columns["p"]}
+    calibrated = replace(plain, result=replace(plain.result, columns=columns))
+    commands = methods_text(analysis.with_runs({"pelican": calibrated})).commands
+    assert commands[2].endswith("--method multinomial --seed 7 -o repeated")
+    assert commands[3].endswith("--method pelican --calibrate --seed 7 -o repeated-2")
 
 
 def test_sites_are_numbered_by_a_row_or_by_a_file():

@@ -182,6 +182,11 @@ def test_jalview_gets_a_value_for_each_base(exported):
     assert [cell[1:3] for cell in cells] == [[]] * 3 + [["*", "A2S (site 2)"]] * 3
 
 
+def test_codeml_gets_a_folder(tmp_path):
+    export(Analysis(small_dataset(["GCT GCT TCT TCT " * 3])), tmp_path / "gene-codeml")
+    assert "alignment.phy" in (tmp_path / "gene-codeml" / "null.ctl").read_text()
+
+
 def test_results_go_out_with_the_painting_that_gave_them(exported, tmp_path):
     analysis = small_analysis()
     edited = repainted(analysis)

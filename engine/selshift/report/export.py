@@ -12,6 +12,7 @@ from selshift.data.notice import Notice, counted, listed
 from selshift.formats import writers
 from selshift.report import viewers
 from selshift.report.choices import Choices, consistent
+from selshift.report.codeml_folder import codeml_files
 from selshift.report.delimited import table_text
 from selshift.report.layout import STYLES, Style
 from selshift.report.methods_text import methods_text
@@ -20,7 +21,7 @@ from selshift.report.provenance import run_record
 from selshift.report.table import site_table
 from selshift.report.tracks import leading_method
 from selshift.runtime.errors import SelShiftError
-from selshift.runtime.files import PathLike, write_file
+from selshift.runtime.files import PathLike, write_file, write_folder
 from selshift.runtime.job import Job
 
 Group = Literal["Table", "Figure", "Report", "Viewer", "Data"]
@@ -43,6 +44,7 @@ class Format:
     Attributes:
         name: As typed after `--format`.
         endings: The ends of file names that choose it, the usual one first.
+        write: Gives the file's content, or a folder's files by name.
         needs_results: Whether a method must have been run.
     """
 
@@ -50,7 +52,7 @@ class Format:
     group: Group
     title: str
     endings: tuple[str, ...]
-    write: Callable[[_Request], str | bytes]
+    write: Callable[[_Request], str | bytes | dict[str, bytes]]
     needs_results: bool = False
 
 
@@ -140,6 +142,8 @@ FORMATS = {found.name: found for found in (
            _alignment(writers.fasta_text)),
     Format("phylip", "Data", "Alignment, PHYLIP", (".phy", ".phylip"),
            _alignment(writers.phylip_text)),
+    Format("codeml", "Data", "Branch-site test, as a folder for codeml", ("codeml",),
+           lambda request: codeml_files(request.analysis)),
     Format("selshift", "Data", "The whole analysis", (".selshift",),
            lambda request: analysis_bytes(request.analysis)),
 )}
@@ -185,7 +189,10 @@ def export(
         choices = replace(choices, collapsed=())
     content = found.write(_Request(shown, choices, job, notices))
     job.check()
-    write_file(path, content.encode(errors="replace") if isinstance(content, str) else content)
+    if isinstance(content, dict):
+        write_folder(path, content)
+    else:
+        write_file(path, content.encode(errors="replace") if isinstance(content, str) else content)
     return notices
 
 

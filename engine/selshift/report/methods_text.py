@@ -11,9 +11,12 @@ from selshift.analysis.inputs.ancestors import by_parsimony
 from selshift.data.dataset import Dataset
 from selshift.data.notice import counted, listed
 from selshift.data.painting import BACKGROUND, UNKNOWN
+from selshift.detectors.columns import P_CALIBRATED
 from selshift.detectors.interface import DEFAULT_FDR, Detector, OptionValue, hits_by_q
+from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.registry import DETECTORS
 from selshift.report.choices import consistent
+from selshift.report.table import format_value
 from selshift.report.text import one_line
 from selshift.report.tracks import hit_rule, leading_method
 
@@ -109,7 +112,7 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
         if len(copies) == 1:
             what = "is a reimplementation of the published method, not the original program"
         yield f"In SelShift, {_all(copies)} {what}."
-    if tuned := [d.title for d in detectors if "p_calibrated" in runs[d.name].result.columns]:
+    if tuned := [d.title for d in detectors if _is_calibrated(d.name, runs[d.name])]:
         yield (
             f"The p-values of {_all(tuned)} were calibrated on sites simulated without a shift on "
             "the same tree."
@@ -125,6 +128,12 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
     for found, call in calls.items():
         if found.hits is not hits_by_q:
             yield f"{call} ({hit_rule(analysis, found.name)})."
+        if isinstance(p := runs[found.name].result.gene.get("p"), float):
+            yield f"For the whole gene, {found.title} gave p = {format_value(p, 'probability')}."
+
+
+def _is_calibrated(method: str, run: Run) -> bool:
+    return method == PROFILE_BAYES.name or P_CALIBRATED.key in run.result.columns
 
 
 def _settings(detector: Detector, run: Run) -> str:
@@ -149,13 +158,19 @@ def _commands(analysis: Analysis, method: str, file: str) -> Iterator[list[str]]
     inputs = ["analysed-alignment.fasta", "analysed-tree.nhx"]
     for name in inputs:
         yield ["selshift", "export", file, "--method", method, "-o", name]
-    code, seeds = analysis.dataset.alignment.code.number, {r.seed for r in analysis.runs.values()}
-    for seed in sorted(seeds):
+    # Profile Bayes calibrates all that it runs with, so a run that it did not needs its own command.
+    batches: dict[tuple[int, bool], dict[str, Run]] = {}
+    for name, run in analysis.runs.items():
+        plain = P_CALIBRATED in DETECTORS[name].columns and not _is_calibrated(name, run)
+        batches.setdefault((run.seed, plain), {})[name] = run
+    code = analysis.dataset.alignment.code.number
+    for number, ((seed, _), runs) in enumerate(batches.items(), 1):
         command = ["selshift", "detect", *inputs, *["--code", str(code)] * (code != 1)]
-        for name, run in analysis.runs.items():
-            if run.seed == seed:
-                command += ["--method", name]
-                for option, value in run.result.options.items():
-                    command += ["--option", f"{name}.{option}={_word(value)}"]
+        for name, run in runs.items():
+            command += ["--method", name]
+            for option, value in run.result.options.items():
+                command += ["--option", f"{name}.{option}={_word(value)}"]
+        if PROFILE_BAYES.name not in runs and any(map(_is_calibrated, runs, runs.values())):
+            command.append("--calibrate")
         command += ["--fdr", repr(analysis.fdr)] * (analysis.fdr != DEFAULT_FDR)
-        yield [*command, "--seed", str(seed), "-o", "repeated" + f"-{seed}" * (len(seeds) > 1)]
+        yield [*command, "--seed", str(seed), "-o", "repeated" + f"-{number}" * (number > 1)]

@@ -60,7 +60,9 @@ class Agreement:
 
 def hit_rule(analysis: Analysis, method: str) -> str:
     """What makes a site one of a method's hits, in a few words."""
-    return f"FDR {analysis.fdr:g}"
+    found, calibrated = detector(method), "q_calibrated" in analysis[method].columns
+    rule = found.hit_rule or "calibrated " * calibrated + "FDR {fdr}"
+    return rule.replace("{fdr}", f"{analysis.fdr:g}")
 
 
 def score_track(analysis: Analysis, method: str) -> Track:

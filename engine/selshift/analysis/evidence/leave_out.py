@@ -62,9 +62,10 @@ def leave_origins_out(
         raise SelShiftError(f"The {changed} has changed since {found.title} ran. Run it again.")
     origins = site_evidence(analysis, site, job=job.inner()).origins
     if len(origins) < 2:
-        raise SelShiftError("The trait has one origin, so without it there is nothing to test.")
+        raise SelShiftError("Leaving out an origin needs a trait that arose at least twice.")
     tried = sorted(origins, key=lambda origin: (-origin.departed, origin.name))[:most]
 
+    calibrate = "p_calibrated" in result.columns
     reruns, omissions = _RERUNS.setdefault(run, {}), []
     for index, origin in enumerate(tried):
         tree = analysis.dataset.tree
@@ -73,7 +74,7 @@ def leave_origins_out(
             part = replace(job.part(index / len(tried), (index + 1) / len(tried)), seed=run.seed)
             rest, options = _without(analysis.dataset, origin.node), {method: result.options}
             try:
-                rerun = detect(rest, method, options=options, job=part)[method]
+                rerun = detect(rest, method, options=options, calibrate=calibrate, job=part)[method]
                 reruns[key] = replace(rerun, profiles=None, profile_intervals=None)
             except SelShiftError:
                 reruns[key] = None  # What is left does not fit the method.
