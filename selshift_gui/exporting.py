@@ -21,7 +21,9 @@ def export_as(session: Session, parent: QWidget, formats: Sequence[str], **optio
     path = ask_where_to_save(parent, "Export", document.title, kinds)
     if not path:
         return False
-    chosen = next(found for found in offered if path.name.lower().endswith(found.endings))
+    chosen = next(
+        (each for each in offered if path.name.lower().endswith(each.endings)), offered[0]
+    )
     analysis, findings = document.analysis, session.findings
     if document.path:
         options["analysis_file"] = document.path.name

@@ -25,7 +25,7 @@ def ask_where_to_save(
     parent: QWidget, title: str, stem: str, kinds: Mapping[tuple[str, ...], str]
 ) -> Path | None:
     """A path with one of the endings of `kinds`, each of which lists its usual ending first."""
-    # Such as all_sites.tsv, an ending may be more than an extension.
+    # An ending that is more than an extension, such as all_sites.tsv, is only a suggestion.
     usual = {
         f"{about} (*{' *'.join(endings)})": "_" * (endings[0][0] != ".") + endings[0]
         for endings, about in kinds.items()
@@ -35,7 +35,7 @@ def ask_where_to_save(
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(usual))
     if not name:
         return None
-    if not any(map(name.lower().endswith, kinds)):
+    if first.startswith(".") and not any(map(name.lower().endswith, kinds)):
         name += usual.get(chosen, first)
         # The file dialog asked only about the name as it was typed.
         question = f"{Path(name).name} already exists. Replace it?"

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu
 from selshift.analysis.analysis import Run
 from selshift.analysis.detection import run_methods
 from selshift.data.notice import counted
-from selshift.detectors.registry import DETECTORS
+from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.runtime.job import Job
 from selshift_gui.actions import action, fill
 from selshift_gui.jobs import Task
@@ -77,8 +77,14 @@ class AnalysisCommands(QObject):
         self.first_method = plan.methods[0]
 
         def work(job: Job) -> Iterator[tuple[str, Run]]:
-            session.warmup.wait(job, *plan.methods)
-            return run_methods(dataset, plan.methods, options=plan.options_in_use, job=job)
+            session.warmup.wait(job, *plan.methods, *DEFAULT_METHODS * plan.calibrate)
+            return run_methods(
+                dataset,
+                plan.methods,
+                options=plan.options_in_use,
+                calibrate=plan.calibrate,
+                job=job,
+            )
 
         self._stop()
         self._task = session.runner.start(

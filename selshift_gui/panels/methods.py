@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from selshift.analysis.analysis import Analysis
 from selshift.data.dataset import Dataset
+from selshift.detectors.columns import P_CALIBRATED
 from selshift.detectors.interface import Detector, Options, OptionValue
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.runtime.errors import SelShiftError
@@ -33,6 +34,7 @@ class Plan:
 
     methods: tuple[str, ...] = DEFAULT_METHODS
     options: Mapping[str, Options] = field(default_factory=dict)
+    calibrate: bool = False
     seed: int = 1
     threads: int = field(default_factory=available_cores)
 
@@ -48,7 +50,8 @@ class Plan:
             }
             for name, run in runs.items()
         }
-        return cls(tuple(runs), options, next(iter(runs.values())).seed)
+        calibrated = any(P_CALIBRATED.key in run.result.columns for run in runs.values())
+        return cls(tuple(runs), options, calibrated, next(iter(runs.values())).seed)
 
     @property
     def title(self) -> str:
@@ -82,6 +85,10 @@ class MethodsDialog(Dialog):
         listing = scrolling(frame(column(*cards, STRETCH, spacing=14, margins=14), "surface"))
         self.body.insertWidget(0, frame(column(listing, margins=3), "card"), 1)
 
+        self.calibrate = QCheckBox("Always calibrate p-values by simulation on this tree")
+        self.calibrate.setChecked(plan.calibrate)
+        self.calibrate.setToolTip(tooltip("Done in any case when Profile Bayes runs."))
+        self.body.addWidget(self.calibrate)
         self.fdr = number(session.document.analysis.fdr, 0.0001, 0.5, decimals=4)
         self._seed = whole_number(plan.seed)
         self._threads = whole_number(plan.threads, 1, available_cores())
@@ -115,7 +122,9 @@ class MethodsDialog(Dialog):
             name: {option: read() for option, read in readers.items()}
             for name, readers in self._readers.items()
         }
-        return Plan(methods, options, self._seed.value(), self._threads.value())
+        return Plan(
+            methods, options, self.calibrate.isChecked(), self._seed.value(), self._threads.value()
+        )
 
     def _apply_and_close(self) -> None:
         if self.fdr.value() != self._document.analysis.fdr:

@@ -109,10 +109,9 @@ class GenePane(_Page):
         for table in result.tables:
             yield paragraph(table.title, "heading")
             yield TextTable(table.header, table.rows)
+        hits = counted(len(analysis.hits(method)), "hit")
         tested = counted(int((result.untested == "").sum()), "tested site")
-        yield paragraph(
-            f"{counted(len(analysis.hits(method)), 'hit')} among {tested} ({hit_rule(analysis, method)})."
-        )
+        yield paragraph(f"{hits} among {tested} ({hit_rule(analysis, method)}).")
         yield from notice_widgets(result.notices)
 
 

@@ -29,7 +29,7 @@ class SiteModel(QAbstractTableModel):
         self.columns: list[SiteColumn] = []
         self.order = np.empty(0, np.intp)
         self.sorted_by: tuple[str, bool] | None = None
-        self._toggled: set[str] = set()
+        self._chosen: dict[str, bool] = {}
         self._query, self._hits_only = "", False
         self._arranged_for: tuple = ()
         self._texts: dict[tuple[int, int], str] = {}
@@ -38,10 +38,12 @@ class SiteModel(QAbstractTableModel):
         self._refresh()
 
     def is_shown(self, column: SiteColumn) -> bool:
-        return column.detail == (column.header in self._toggled)
+        """Several methods fit side by side only without their p-values."""
+        crowded = len(self._findings.tracks) > 1 and column.header.endswith(("_p", "_p_calibrated"))
+        return self._chosen.get(column.header, not (column.detail or crowded))
 
     def toggle(self, header: str) -> None:
-        self._toggled ^= {header}
+        self._chosen[header] = not self.is_shown(self._findings.table[header])
         self._refresh()
 
     def set_filter(self, query: str, hits_only: bool) -> None:
@@ -94,7 +96,7 @@ class SiteModel(QAbstractTableModel):
         return column.full_title if role == _DISPLAY else None
 
     def _rearrange(self) -> None:
-        """Some columns count every residue of the alignment, so they are filled in the background."""
+        """Some columns count the whole alignment's residues, so fill them in the background."""
         needed = [
             column
             for column in self.columns
@@ -148,7 +150,11 @@ def alignment_of(column: SiteColumn) -> Qt.AlignmentFlag:
 def _place(column: SiteColumn) -> tuple[int, int, bool]:
     """On a narrow screen, what names a site comes first, then the verdicts, and then the rest."""
     if column.header.endswith("_reason") or column.header == "note":
-        return 3, 0, False
+        return 4, 0, False
     if column.method:
-        return 1, list(DETECTORS).index(column.method), column.kind != "flag"
-    return 0 if column.header in _NAMING else 2, 0, False
+        return (
+            1 + (column.kind == "text"),
+            list(DETECTORS).index(column.method),
+            column.kind != "flag",
+        )
+    return 0 if column.header in _NAMING else 3, 0, False

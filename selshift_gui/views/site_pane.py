@@ -147,16 +147,26 @@ class SitePane(QFrame):
         values = [
             f"{each.title}\u00a0{text}"
             for each in findings.table.brief
-            if each.method == method and each.kind != "flag"
+            if each.method == method and each.kind not in ("flag", "text")
             if (text := each.text(site - 1)) not in ("", MISSING)
         ]
         return " · ".join([f"{title}: {'hit' if track.hits[site - 1] else 'no hit'}", *values])
+
+    def _words(self) -> list[str]:
+        """What the shown method says of the site in words, such as its kind of change."""
+        findings, site = self._findings, self._document.site
+        return [
+            f"{each.title}: {text}."
+            for each in findings.table.brief
+            if each.method == findings.method and each.kind == "text" and site
+            if not each.header.endswith("_reason") and (text := each.text(site - 1))
+        ]
 
     def _show_evidence(self) -> None:
         evidence = self._findings.evidence
         self._waiting.stop()
         headline, *history = evidence.sentences if evidence else ["Tracing its history…"]
-        self.headline.setText(headline)
+        self.headline.setText(" ".join([headline, *self._words()]))
         self.history.setText(" ".join(history) or headline)
         self._coverage.setText("\n".join(map(_coverage, evidence.coverage if evidence else ())))
         texts = [f"{flag.title}. {flag.text}" for flag in evidence.flags] if evidence else []

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QHeaderView, QMenu, QTableView
 
 from selshift.data.notice import counted
@@ -20,6 +20,13 @@ from selshift_gui.views.site_model import SiteModel, alignment_of
 from selshift_gui.widgets import Line, column, literal, row, search_field, tool_button, tooltip
 
 _TIER, _ROW_HEIGHT, _PADDING = 21, 24, 7
+_WIDEST = {
+    "flag": "",
+    "count": "0000",
+    "text": "M0000M",
+    "number": "-000.00",
+    "probability": "0.0e-000",
+}
 _ELIDE = Qt.TextElideMode.ElideRight
 
 
@@ -120,35 +127,35 @@ class SiteTableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own drawing would call into Python a dozen times for each cell."""
-        model, colours, height = self._model, theme(), self.viewport().height()
+        model, colours = self._model, theme()
         if not len(model.order):
             return
-        last = self.rowAt(height - 1) % len(model.order)
-        rows, selection = range(self.rowAt(0), last + 1), self.selectionModel()
-        tops = [self.rowViewportPosition(row) for row in rows]
+        last = self.rowAt(self.viewport().height() - 1) % len(model.order)
+        tops = {line: self.rowViewportPosition(line) for line in range(self.rowAt(0), last + 1)}
         with QPainter(self.viewport()) as painter:
-            metrics = painter.fontMetrics()
-            for row, top in zip(rows, tops, strict=True):
-                if selection.isSelected(model.index(row, 0)):
+            for line, top in tops.items():
+                if self.selectionModel().isSelected(model.index(line, 0)):
                     painter.fillRect(0, top, self.width(), _ROW_HEIGHT, QColor(colours.accent_wash))
-            for section, each in enumerate(model.columns):
-                left, width = self.columnViewportPosition(section), self.columnWidth(section)
-                if left + width < 0 or left > self.width():
-                    continue
-                for row, top in zip(rows, tops, strict=True):
-                    text = model.text(row, section)
-                    if each.kind == "flag":
-                        text = "●" * (text == "yes")
-                    elif each.kind == "text":
-                        text = metrics.elidedText(
-                            " ".join(text.split()), _ELIDE, width - 2 * _PADDING + 2
-                        )
-                    painter.setPen(model.colour(row, section))
-                    cell = QRect(left + _PADDING, top, width - 2 * _PADDING + 2, _ROW_HEIGHT)
-                    painter.drawText(cell, alignment_of(each), text)
+            for section in range(len(model.columns)):
+                self._draw_column(painter, section, tops)
             if self.hasFocus() and self.currentIndex().column() > 0:
                 painter.setPen(colours.accent)
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
+
+    def _draw_column(self, painter: QPainter, section: int, tops: dict[int, int]) -> None:
+        model, shown = self._model, self._model.columns[section]
+        left = self.columnViewportPosition(section) + _PADDING
+        width = self.columnWidth(section) - 2 * _PADDING + 2
+        if left + width < 0 or left > self.width():
+            return
+        for line, top in tops.items():
+            text = model.text(line, section)
+            if shown.kind == "flag":
+                text = "●" * (text == "yes")
+            elif shown.kind == "text":
+                text = painter.fontMetrics().elidedText(" ".join(text.split()), _ELIDE, width)
+            painter.setPen(model.colour(line, section))
+            painter.drawText(QRect(left, top, width, _ROW_HEIGHT), alignment_of(shown), text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
@@ -177,11 +184,11 @@ class SiteTableView(QTableView):
             self._widths[self._model.columns[section].header] = new
 
     def _width(self, of: SiteColumn) -> int:
-        sample = {"flag": "", "count": "0000", "text": "M0000M"}.get(of.kind, "0.0e-000")
+        sample = _WIDEST[of.kind]
         if of.kind == "text" and of.header != "change":
             sample = max(of.values.tolist(), key=len)[:18]
-        widest = max(map(self.fontMetrics().horizontalAdvance, (sample, of.title[:24])))
-        return widest + 2 * _PADDING - 2
+        title = QFontMetrics(font(11)).horizontalAdvance(of.title[:24]) + 2
+        return max(self.fontMetrics().horizontalAdvance(sample), title) + 2 * _PADDING - 2
 
     def _on_current_changed(self) -> None:
         row = self.currentIndex().row()

@@ -224,7 +224,7 @@ def test_every_format_of_the_engine_can_be_exported(user, gene, pick, tmp_path):
         pick(path)
         item.trigger()
         user.settle()
-        assert path.stat().st_size > 100
+        assert all(each.stat().st_size > 100 for each in [*path.glob("*.ctl")] or [path])
         message = user.message()
         assert message is None or "no reference" in message
     user.menu("File", "Export", "Figure")
