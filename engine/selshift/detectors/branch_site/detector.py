@@ -91,4 +91,5 @@ BRANCH_SITE = Detector(
     needs_codons=True,
     needs_painting=lambda options: options["foreground"] != "every-branch",
     hits=_hits,
+    hit_rule="BEB > 0.95, and gene p ≤ {fdr}",
 )
