@@ -135,6 +135,13 @@ def test_a_gene_with_nothing_to_test_still_has_a_report(exported):
     assert b"Multinomial calls no site." in page
 
 
+def test_a_report_names_the_hits_of_the_other_methods(two_methods, exported):
+    alone = set(two_methods.hits("multinomial")) - set(two_methods.hits("pelican"))
+    page = exported(two_methods, "a.html").decode()
+    named = re.search(r"Multinomial also calls alignment sites? (.*)\.", page)[1]
+    assert set(map(int, re.findall(r"\d+", named))) == alone
+
+
 def test_a_browser_shows_names_as_text_and_needs_no_other_file(awkward, exported, tmp_path):
     page = exported(awkward, "a.html").decode()
     assert not re.search(r'<script|<link|\b(src|href)="(?!#|data:)', page)

@@ -158,7 +158,7 @@ def _commands(analysis: Analysis, method: str, file: str) -> Iterator[list[str]]
     inputs = ["analysed-alignment.fasta", "analysed-tree.nhx"]
     for name in inputs:
         yield ["selshift", "export", file, "--method", method, "-o", name]
-    # Profile Bayes calibrates all that it runs with, so a run that it did not needs its own command.
+    # Profile Bayes calibrates whatever runs with it, so uncalibrated runs are repeated apart.
     batches: dict[tuple[int, bool], dict[str, Run]] = {}
     for name, run in analysis.runs.items():
         plain = P_CALIBRATED in DETECTORS[name].columns and not _is_calibrated(name, run)

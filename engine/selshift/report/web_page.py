@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.evidence import site_evidence
-from selshift.data.notice import Notice, counted
+from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.registry import DETECTORS
 from selshift.report.choices import Choices, ranked, shown_sites
 from selshift.report.figure.logos import outline_commands
@@ -92,7 +92,12 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"counted": counted, "one_line": one_line, "value": format_value}
+    environment.filters |= {
+        "counted": counted,
+        "listed": listed,
+        "one_line": one_line,
+        "value": format_value,
+    }
     environment.globals |= {
         "logo": logo,
         "residue_colour": residue_colour,

@@ -158,7 +158,7 @@ def _profiles_in_words(profiles: Profiles) -> Iterator[str]:
         for entropy, condition in zip(entropies, profiles.conditions, strict=True)
     )
     if np.ptp(favourites):
-        reading = "The favoured amino acid differs: a change of direction."
+        reading = "The favoured amino acid differs between the conditions."
     elif np.ptp(entropies) >= _NOTABLE_ENTROPY:
         reading = (
             f"{AMINO_ACIDS[favourites[0]]} is favoured throughout, but less strictly in "

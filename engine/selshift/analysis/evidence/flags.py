@@ -22,7 +22,6 @@ _NEIGHBOURHOOD = 10
 _RUN_OF_HITS = 3
 _RUN_OF_SITES = 8
 _GC3_SAMPLE_CELLS = 2**19
-_GC3_NOTABLE = 0.02
 
 
 @dataclass(frozen=True)
@@ -149,12 +148,9 @@ def _third_positions(dataset: Dataset) -> str:
         strong[rows].sum() / max(1, (codons[rows] >= 0).sum())
         for rows in (conditions == BACKGROUND, conditions > BACKGROUND)
     )
-    verdict = "which points the same way"
-    if foreground - background < _GC3_NOTABLE:
-        verdict = "so the gene shows little sign of it"
     return (
-        f"Third positions are {foreground:.0%} GC in the foreground and {background:.0%} in the "
-        f"background, {verdict}."
+        f"Over the gene, third positions are {foreground:.1%} GC in the foreground and "
+        f"{background:.1%} in the background."
     )
 
 

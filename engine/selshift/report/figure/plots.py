@@ -83,13 +83,7 @@ def _label_sites(axes: Axes, track: Track, labels: Mapping[int, str], width: flo
     taken: list[tuple[float, float, float]] = []
     for site in sorted(labels, key=lambda site: -np.nan_to_num(ys[site - 1])):
         half = text_width(labels[site], _LABEL_SIZE) / 2 + 0.5
-        for dx, dy in (
-            (0, 5.5),
-            (half + 2, 1.5),
-            (-half - 2, 1.5),
-            (half + 1, 5.5),
-            (-half - 1, 5.5),
-        ):
+        for dx, dy in (0, 5.5), (half + 2, 1.5), (-half - 2, 1.5):
             x, y = xs[site - 1] + dx, ys[site - 1] + dy
             covers = ((np.abs(xs - x) < half) & (ys > y - 3)).any()
             clashes = any(abs(x - u) < half + h and abs(y - v) < _LABEL_SIZE for u, v, h in taken)
