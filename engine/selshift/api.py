@@ -8,10 +8,12 @@ from selshift.analysis.loading import load, load_tree
 from selshift.analysis.numbering_alignment import find_reference
 from selshift.analysis.power import power
 from selshift.analysis.storage import open_analysis, save
+from selshift.analysis.tree_inference import infer_tree, rank_models
 from selshift.data.dataset import Dataset
 from selshift.report.export import export
 from selshift.report.results_folder import write_results
 from selshift.report.table import site_table
+from selshift.report.tree_results import write_tree
 from selshift.runtime.errors import Cancelled, SelShiftError
 from selshift.runtime.job import Job
 from selshift.simulation import Scenario, simulate
@@ -28,12 +30,15 @@ __all__ = [
     "export",
     "find_reference",
     "fit_branch_lengths",
+    "infer_tree",
     "load",
     "load_tree",
     "open_analysis",
     "power",
+    "rank_models",
     "save",
     "simulate",
     "site_table",
     "write_results",
+    "write_tree",
 ]

@@ -40,7 +40,7 @@ def fit_branch_lengths(
     fit = fitter.fit(chosen, chosen.start, fitter.rough_lengths, job, tolerance=2e-3)
     lengths = np.empty(dataset.tree.num_nodes)
     lengths[edit.sources] = fit.lengths
-    tree = dataset.tree.with_lengths(np.maximum(_keep_root(dataset.tree, lengths), _SHORTEST))
+    tree = dataset.tree.with_lengths(np.maximum(keep_root(dataset.tree, lengths), _SHORTEST))
 
     text = (
         f"Branch lengths were fitted under {name}, in substitutions per {level} "
@@ -52,7 +52,7 @@ def fit_branch_lengths(
     return replace(dataset, tree=tree).with_notices(Notice("refitted", text, not fit.converged))
 
 
-def _keep_root(tree: Tree, lengths: np.ndarray) -> np.ndarray:
+def keep_root(tree: Tree, lengths: np.ndarray) -> np.ndarray:
     """The data tell only the sum of two branches at the root, so divide it as it was divided."""
     pair = tree.children(0)
     if len(pair) == 2:

@@ -13,6 +13,7 @@ from selshift.cli.fit_lengths import fit_lengths
 from selshift.cli.methods import methods
 from selshift.cli.power import power
 from selshift.cli.simulate import simulate
+from selshift.cli.tree import tree
 from selshift.runtime.errors import SelShiftError
 from selshift.version import __version__
 
@@ -36,7 +37,7 @@ def _selshift(
     """Find the protein sites whose amino-acid preferences changed with a trait."""
 
 
-for _command in detect, example, export, fit_lengths, methods, simulate, power, benchmark:
+for _command in detect, example, export, tree, fit_lengths, methods, simulate, power, benchmark:
     app.command()(_command)
 
 

@@ -49,3 +49,16 @@ def mean_rate(matrix: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
 def normalised(matrix: np.ndarray, frequencies: np.ndarray) -> np.ndarray:
     """The matrix at one substitution per unit of time."""
     return matrix / mean_rate(matrix, frequencies)[..., None, None]
+
+
+def eigensystem(
+    matrices: np.ndarray, frequencies: np.ndarray, padded: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Λ, U and U⁻¹ of each matrix U Λ U⁻¹ in a stack, with zeros up to `padded` states."""
+    count, size = frequencies.shape
+    root = np.sqrt(frequencies)[:, :, None]
+    found, vectors = np.linalg.eigh(root * matrices / root.mT)
+    values, (right, left) = np.zeros((count, padded)), np.zeros((2, count, padded, padded))
+    values[:, :size] = np.minimum(found, 0)
+    right[:, :size, :size], left[:, :size, :size] = vectors / root, (vectors * root).mT
+    return values, right, left

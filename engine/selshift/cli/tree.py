@@ -1,0 +1,80 @@
+"""`selshift tree`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from selshift.cli.arguments import Output, Seed, Threads
+from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.cli.inputs import AlignmentFile, alignment_options
+from selshift.phylogeny.options import SEARCHES, STARTS, SUPPORTS
+
+
+def _option(name: str, metavar: str | None, panel: str, text: str, default: Any = True) -> Any:
+    return typer.Option(
+        name, metavar=metavar, help=text, rich_help_panel=panel, show_default=default
+    )
+
+
+_MODEL = "Such as GY+F3X4+M3, KOSI07+F+G4, GTR+G4 or LG+G4. Repeat it to rank several."
+_START = f"A tree's file, or one of: {', '.join(STARTS)}."
+
+
+@alignment_options
+def tree(
+    alignment: AlignmentFile,
+    output: Output,
+    inputs: dict[str, Any],
+    model: Annotated[
+        list[str] | None, _option("--model", "NAME", "Model", _MODEL, "GY+F3X4, or LG+G4")
+    ] = None,
+    rank: Annotated[
+        bool, _option("--rank", None, "Model", "Rank the usual models, or those named.")
+    ] = False,
+    matrix: Annotated[
+        Path | None, _option("--matrix", "FILE", "Model", "Your rate matrix, for the model USER.")
+    ] = None,
+    frequencies: Annotated[
+        Path | None, _option("--frequencies", "FILE", "Model", "Your frequencies, for +FU.")
+    ] = None,
+    start: Annotated[str, _option("--start", "TREE", "Search", _START)] = "bionj",
+    search: Annotated[
+        str | None,
+        _option("--search", "|".join(SEARCHES), "Search", "How hard.", "thorough; spr to rank"),
+    ] = None,
+    fixed_topology: Annotated[
+        bool, _option("--fixed-topology", None, "Search", "Fit the starting tree, and keep it.")
+    ] = False,
+    fixed_parameters: Annotated[
+        bool, _option("--fixed-parameters", None, "Search", "Do not refit the model on the way.")
+    ] = False,
+    support: Annotated[
+        str, _option("--support", "|".join(SUPPORTS), "Search", "The branches' labels.")
+    ] = "sh-alrt",
+    threads: Threads = None,
+    seed: Seed = 1,
+) -> None:
+    """Infer a gene's tree under codon, nucleotide or amino-acid models.
+
+    If a search is interrupted, the same command takes it up again.
+    """
+    from selshift.analysis.tree_inference import rank_models
+    from selshift.report.tree_results import RANKING_HEADER, estimates, ranking_rows, write_tree
+
+    several = rank or len(model or ()) > 1
+    with job_with_progress(threads, seed) as job:
+        ranking = rank_models(
+            alignment, model or (None if rank else [None]), start=start, matrix=matrix,
+            frequencies=frequencies, search=search or ("spr" if several else "thorough"),
+            fixed_topology=fixed_topology, fixed_parameters=fixed_parameters, support=support,
+            checkpoints=output, job=job, **inputs,
+        )  # fmt: skip
+    best = ranking.trees[0]
+    show_notices(best.dataset.notices)
+    write_tree(ranking, output)
+    if len(ranking.trees) > 1:
+        show_table("Models, best first", RANKING_HEADER, ranking_rows(ranking))
+    rows = list(estimates(best).items())
+    show_table(f"{best.model}: log-likelihood {best.lnl:.3f}", ("Parameter", "Estimate"), rows)
+    say(f"\nResults are in {output}")
