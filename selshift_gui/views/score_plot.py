@@ -135,7 +135,7 @@ class ScorePlot(QWidget):
         stale = method in self._findings.stale
         x, y, highest = self._across, self._heights(track, lane), self._highest(track)
         painter.setFont(font(10))
-        for value in ticks(0, highest, max(2, lane.height() / 20))[1:]:
+        for value in ticks(0, highest, max(2.6, lane.height() / 20))[1:]:
             painter.setPen(pen(colours.muted))
             height = lane.bottom() - value / highest * lane.height()
             draw_text(painter, lane.left() - 8, height, f"{value:g}", RIGHT)
