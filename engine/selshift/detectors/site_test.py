@@ -83,6 +83,17 @@ class SiteDesign:
     def tested(self) -> np.ndarray:
         return (self.num_residues > 1) & (self.observed.sum(axis=1) > 1)
 
+    @property
+    def lacks(self) -> np.ndarray:
+        """Why a site has too little data for any method to compare conditions, or ""."""
+        reasons = ["no residues", "residues in one condition only"]
+        return np.select([self.num_residues == 0, self.observed.sum(axis=1) < 2], reasons, "")
+
+    @property
+    def reasons(self) -> np.ndarray:
+        """Why a site is not `tested`, or ""."""
+        return np.where(self.num_residues == 1, "invariant", self.lacks)
+
     def result(self, null: np.ndarray, alt: np.ndarray, profiles: np.ndarray) -> MethodResult:
         """The test's result, from log-likelihoods and profiles over all sites."""
         tested, num_residues = self.tested, self.num_residues
@@ -99,10 +110,6 @@ class SiteDesign:
                 "lnl_alt": alt,
                 "df": df,
             },
-            untested=np.select(
-                [num_residues == 0, num_residues == 1, ~tested],
-                ["no residues", "invariant", "residues in one condition only"],
-                "",
-            ),
+            untested=self.reasons,
             profiles=np.where((tested[:, None] & self.observed)[:, :, None], profiles, np.nan),
         )
