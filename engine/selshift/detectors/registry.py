@@ -1,14 +1,18 @@
 """Every detector, in the order in which users are offered them."""
 
 from selshift.detectors.branch_site.detector import BRANCH_SITE
+from selshift.detectors.gemma import GEMMA
 from selshift.detectors.interface import Detector
 from selshift.detectors.multinomial import MULTINOMIAL
+from selshift.detectors.pcoc import PCOC
 from selshift.detectors.pelican import PELICAN
 from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.tdg09 import TDG09
 from selshift.runtime.errors import SelShiftError
 
-DETECTORS = {d.name: d for d in (PROFILE_BAYES, PELICAN, TDG09, MULTINOMIAL, BRANCH_SITE)}
+DETECTORS = {
+    d.name: d for d in (PROFILE_BAYES, PELICAN, TDG09, PCOC, GEMMA, MULTINOMIAL, BRANCH_SITE)
+}
 DEFAULT_METHODS = ("profile-bayes", "pelican")
 
 
