@@ -80,7 +80,7 @@ def test_a_deep_ladder_needs_no_recursion():
         '[&R] ((a[&trait="sea"],b[&h={1,2},trait="sea"])[&trait=sea],c[&trait=land])[&trait=land];',
         "((a:1,b:1):1,c:0);",
         "My tree\n(\n  (a #1,\n   b #1\n  ) #1,\n  c\n);",
-        "#NEXUS\nbegin trees; translate 1 'a', 2 b, 3 c;\ntree * 'x=1' [&p=1] = [&U] ((1,2)$1,3);",
+        "#NEXUS\nbegin trees; translate 1 'a ', 2 b, 3 c;\ntree * 'x=1' [&p=1] = [&U] ((1,2)$1,3);",
         "#NEXUS\nbegin taxa; taxlabels a b c; end; begin trees; tree t = ((1,2)$1,3); end;",
         "# STOCKHOLM 1.0\n#=GF NH ((a,b)$1,\n#=GF NH c);\na A\nb A\nc A\n//",
     ],

@@ -1,7 +1,7 @@
 """Sequence files, each recognised by how it begins."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import dropwhile
 
 from selshift.data.notice import Notice, listed
@@ -13,7 +13,7 @@ from selshift.runtime.errors import SelShiftError
 
 _TREE_LINE = re.compile(r"\n[ \t]*+(?:\[&[RU]\][ \t]*+)?\(")
 _FASTA_COMMENT = re.compile(r"^[ \t]*+[;#].*+", re.M)
-_MEGA_ASIDE = re.compile(rf'\n[ \t]*+!([^;]*+);?|{COMMENT}|"[^"\n]*+"')
+_MEGA_COMMAND = re.compile(r"\n[ \t]*+!([^;]*+);?")
 _MEGA_GROUP = re.compile(r"_?\{[^{}]*+\}$")
 _QUOTED_NAME = re.compile(QUOTED)
 
@@ -103,7 +103,7 @@ def _read_clustal(text: str) -> Sequences:
     next(lines)
     # Under each block, an indented line of stars and dots shows conservation.
     residues = (line for line in lines if line.lstrip(" \t*:."))
-    return Sequences(gathered(_name_and_residues(residues)), "Clustal")
+    return Sequences(gathered(map(without_count, map(str.rstrip, residues))), "Clustal")
 
 
 def _read_stockholm(text: str) -> Sequences:
@@ -113,42 +113,25 @@ def _read_stockholm(text: str) -> Sequences:
     if end == len(text):
         raise SelShiftError("The closing // is missing. The file may have been cut short.")
     lines = (line for line in lines_of(text[:end]) if not line.startswith("#"))
-    return Sequences(gathered(_name_and_residues(lines)), "Stockholm", {".": "-", "_": "-"})
-
-
-def _name_and_residues(lines: Iterator[str]) -> Iterator[tuple[str, str]]:
-    for line in lines:
-        words = line.split()
-        if len(words) == 2 or (len(words) == 3 and words[2].isdigit()):
-            yield words[0], words[1]
-        elif words:
-            yield first_word(without_count(line.rstrip()) or line)
+    return Sequences(gathered(lines), "Stockholm", {".": "-", "_": "-"})
 
 
 def _read_mega(text: str) -> Sequences:
     settings: dict[str, str] = {}
 
-    def take(aside: re.Match[str]) -> str:
-        if aside[1] and aside[1][:6].lower() == "format":
-            settings.update(nexus.settings_of(aside[1]))
-        return "" if aside[1] is None else "\n"
+    def take(command: re.Match[str]) -> str:
+        if command[1][:6].lower() == "format":
+            settings.update(nexus.settings_of(command[1]))
+        return "\n"
 
-    def pieces() -> Iterator[tuple[str, str]]:
-        lines = filter(None, map(str.strip, lines_of(_MEGA_ASIDE.sub(take, text))))
-        next(lines)
-        name, parts = None, []
-        for line in lines:
-            if line[0] != "#":
-                parts.append(line)
-                continue
-            if name is not None:
-                yield name, "".join(parts)
-            word, residues = first_word(line)
-            name, parts = _MEGA_GROUP.sub("", word[1:]) if "{" in word else word[1:], [residues]
-        if name is not None:
-            yield name, "".join(parts)
+    def split(line: str) -> tuple[str, str]:
+        if not line.startswith("#"):
+            return "", line
+        word, residues = first_word(line)
+        return _MEGA_GROUP.sub("", word[1:]) or word, residues
 
-    rows = gathered(pieces())
+    body = re.sub(r'"[^"\n]*+"', "", re.sub(COMMENT, "", _MEGA_COMMAND.sub(take, text)))
+    rows = gathered(lines_of(body, _next(body, "\n", body.index("#"))), split)
     meanings = {"indel": "-", "missing": "?", "identical": ".", "matchchar": "."}
     symbols = {settings[key]: meaning for key, meaning in meanings.items() if key in settings}
     return Sequences(rows, "MEGA", symbols)

@@ -44,7 +44,11 @@ def statements(text: str, start: int = 0) -> Iterator[tuple[str, int, int]]:
 
 
 def without_comments(text: str) -> str:
-    return _QUOTE_OR_COMMENT.sub(r"\1", text) if "[" in text else text
+    if "[" not in text:
+        return text
+    if any(mark in text for mark in "'\"‘“"):
+        return _QUOTE_OR_COMMENT.sub(r"\1", text)
+    return re.sub(COMMENT, "", text)
 
 
 def settings_of(text: str) -> dict[str, str]:
@@ -58,12 +62,12 @@ def nexus_trees(text: str) -> list[TreeText]:
     for keyword, start, stop in _commands(text):
         if keyword == "taxlabels":
             words = _WORD.findall(without_comments(text[start:stop]))
-            names = [unquoted(quoted) if quoted else plain for quoted, plain in words]
+            names = [_name(quoted, plain) for quoted, plain in words]
             numbered = {str(number): name for number, name in enumerate(names, 1)}
             translation = numbered | {name: name for name in names}
         elif keyword == "translate":
             entries = _ENTRY.findall(without_comments(text[start:stop]))
-            translation = {key: unquoted(q) if q else plain.strip() for key, q, plain in entries}
+            translation = {key: _name(quoted, plain) for key, quoted, plain in entries}
         elif keyword in ("tree", "utree") and (name := _TREE_NAME.match(text, start, stop)):
             trees.append(TreeText(name.end(), stop, translation))
             check_count(len(trees), "trees")
@@ -95,7 +99,7 @@ def read_nexus(text: str) -> Sequences:
             rows.append(row)
             check_count(len(rows), "sequences")
     else:
-        rows = gathered(map(_named, lines))
+        rows = gathered(lines, _named)
     for name, residues in rows:
         if length and len(residues) != length:
             raise SelShiftError(
@@ -135,6 +139,10 @@ def _number(settings: dict[str, str], key: str) -> int:
     if not (value.isdecimal() and len(value) < 13):
         raise SelShiftError(f"{key.upper()} should be a number, and is {excerpt(value)}.")
     return int(value)
+
+
+def _name(quoted: str, plain: str) -> str:
+    return (unquoted(quoted) if quoted else plain.replace("\n", " ")).strip()
 
 
 def _named(line: str) -> tuple[str, str]:

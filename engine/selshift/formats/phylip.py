@@ -47,8 +47,13 @@ def read_phylip(text: str) -> Sequences:
     fits: list[list[Row]] = []
     padded: tuple[list[Row], str] | None = None
     closest: list[Row] = []
-    readings = (layout(text, start, count, length) for layout in (_sequential, _interleaved))
-    for rows, extra in chain.from_iterable(readings):
+
+    def readings() -> Iterator[tuple[list[Row], str]]:
+        yield from _sequential(text, start, count, length)
+        if not fits or "I" in options or _is_block(list(islice(_lines(text, start), count))):
+            yield from _interleaved(text, start, count, length)
+
+    for rows, extra in readings():
         if _num_right(rows, length) < count:
             closest = max(closest, rows, key=lambda rows: _promise(rows, length))
         elif extra:
@@ -61,11 +66,11 @@ def read_phylip(text: str) -> Sequences:
         if HEADER.match(extra):
             raise SelShiftError("The file holds several alignments. Save each in its own file.")
         fits = [rows]
-        text = (
+        note = (
             f"The first line promises {counted(count, 'sequence')}. What follows them was ignored, "
             f"from {excerpt(extra)} on."
         )
-        notices.append(Notice("read", text, warning=True))
+        notices.append(Notice("read", note, warning=True))
     if not fits:
         raise SelShiftError(_misfit(closest, count, length))
     return Sequences(_likeliest(fits, options), "PHYLIP", {".": "."}, notices)
@@ -118,7 +123,7 @@ def _interleaved(text: str, start: int, count: int, length: int) -> Iterator[tup
         return
     if first_word(second)[0] == first_word(first[0])[0] and first_word(second)[1]:
         with suppress(SelShiftError):  # The blocks seem to repeat the names.
-            yield gathered(map(first_word, chain(first, [second], lines))), ""
+            yield gathered(chain(first, [second], lines)), ""
         lines = islice(_lines(text, start), count + 1, None)
     tails = [bytearray() for _ in first]
     for tail, piece in zip(cycle(tails), filter(None, map(without_count, chain([second], lines)))):
@@ -133,6 +138,13 @@ def _interleaved(text: str, start: int, count: int, length: int) -> Iterator[tup
     # The lengths fix where the residues start, so the styles that fit differ only in blanks.
     head = max(heads, key=num_right)
     yield [(name, row + end) for (name, row), end in zip(head, ends, strict=True)], ""
+
+
+def _is_block(lines: list[str]) -> bool:
+    """Whether each line could be a name and equally many residues."""
+    styles = (map(split, lines) for split in _NAME_STYLES)
+    widths = ({len(squeezed(without_count(rest))) for _, rest in style} for style in styles)
+    return any(len(found) == 1 and 0 not in found for found in widths)
 
 
 def _residues(rows: list[Row]) -> list[bytes]:

@@ -55,20 +55,33 @@ def first_word(line: str) -> tuple[str, str]:
     return name, rest[0] if rest else ""
 
 
-def gathered(pieces: Iterable[tuple[str, str]]) -> list[Row]:
-    """Join the pieces of each sequence, from blocks that repeat the names."""
+def gathered(lines: Iterable[str], split: Splitter = first_word) -> list[Row]:
+    """Join the pieces of each sequence, from blocks that repeat the names.
+
+    A line for which `split` gives no name continues the one before.
+    """
     rows: dict[str, bytearray] = {}
-    for name, piece in pieces:
-        try:
-            rows[name] += (piece + "\n").encode()
-        except KeyError:
-            rows[name] = bytearray((piece + "\n").encode())
-            check_count(len(rows), "sequences")
-    blocks = {name: row.count(b"\n") for name, row in rows.items()}
-    for usual, _ in Counter(blocks.values()).most_common(1):
-        for name in (name for name, count in blocks.items() if count == 2 * usual):
+    by_word: dict[str, bytearray] = {}  # A first word that has been seen is not parsed again.
+    row = bytearray()
+    for line in lines:
+        word, _, piece = line.partition(" ")
+        if word in by_word:
+            row = by_word[word]
+        elif line and not line.isspace():
+            name, rest = split(line.strip())
+            if name:
+                row = rows.setdefault(name, bytearray())
+                check_count(len(rows), "sequences")
+                if word and rest.strip() == piece.strip() and "\t" not in word:
+                    by_word[word] = row
+            piece = rest
+        row += piece.encode()
+    by_word.clear()
+    joined = [(name, squeezed(rows.pop(name).decode())) for name in list(rows)]
+    for usual, _ in Counter(len(residues) for _, residues in joined).most_common(1):
+        for name in (name for name, residues in joined if len(residues) == 2 * usual > 0):
             raise SelShiftError(f"Two sequences are named {name}. Rename or remove one.")
-    return [(name, squeezed(rows.pop(name).decode())) for name in blocks]
+    return joined
 
 
 def sequential(lines: Iterator[str], length: int, split: Splitter) -> Iterator[Row]:
