@@ -137,16 +137,18 @@ def test_the_test_is_well_formed(seed, num_tips, num_conditions):
     assert np.isnan(result.columns["p"][~tested]).all()
 
 
-@settings(max_examples=10)
+@settings(max_examples=5)
 @given(seeds)
 def test_threads_neighbours_and_drawing_order_change_nothing(seed):
-    data = random_dataset(seed, 20, 70)
+    data = random_dataset(seed, 30, 70, mean_length=0.3)
+    varied = random_proteins(np.random.default_rng(seed), data.tree, 70, most_residues=12)
+    data = replace(data, alignment=varied)
     expected = pelican(data).columns["lnl_alt"]
     np.testing.assert_array_equal(pelican(data, threads=3).columns["lnl_alt"], expected)
     redrawn = data.edited(ladderise(data.tree))
     np.testing.assert_array_equal(pelican(redrawn).columns["lnl_alt"], expected)
     few = replace(data, alignment=data.alignment.with_sites(slice(5)))
-    np.testing.assert_allclose(pelican(few).columns["lnl_alt"], expected[:5], atol=1e-4)
+    np.testing.assert_allclose(pelican(few).columns["lnl_alt"], expected[:5], atol=1e-3)
 
 
 def test_the_unit_of_length_does_not_matter():

@@ -52,10 +52,11 @@ def fit_profiles(
     shares = _normalised(np.bincount(branches.conditions, branches.lengths))
     form = Form(shares, fastest is not None, (fastest or np.inf) * (tree.total_length or 1))
     sizes = counts.any(axis=1).sum(axis=1)
+    widest = sizes.max(initial=0)  # The same in every pile, as numpy rounds sums by their length.
     fits = ProfileFits(np.empty(len(counts)), np.empty(len(counts)), np.zeros(counts.shape))
 
     def fit_pile(sites: np.ndarray) -> None:
-        residues = np.argsort(-counts[sites].sum(axis=1), kind="stable")[:, : sizes[sites[0]]]
+        residues = np.argsort(-counts[sites].sum(axis=1), kind="stable")[:, :widest]
         cells = sites[:, None, None], used[:, None], residues[:, None, :]
         sets = tip_sets[:, sites]
         changes = np.count_nonzero(sets[1:] & sets[:-1] == 0, axis=0)
