@@ -127,7 +127,9 @@ class _Fitter:
 
     def fit_alternative(self, null: Searches) -> Searches:
         rates, profile = (null.weights**2).sum(axis=(1, 2)), _normalised(null.weights**2)
-        start = 0.9 * _normalised(self.counts + profile) + 0.1 * profile
+        # Normalised matrices have many peaks, and TDG09 climbs the one nearest the null.
+        to_tips = 0.0 if self.form.normalised else 0.9
+        start = to_tips * _normalised(self.counts + profile) + (1 - to_tips) * profile
         best = self._with_probes(self._search(null.sites, rates, start))
         # The null is a point of the alternative, so a climb from there cannot end below it.
         below = np.flatnonzero(best.log_likelihoods < null.log_likelihoods)
