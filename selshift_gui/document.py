@@ -34,6 +34,7 @@ class Document(QObject):
     Attributes:
         collapsed: The clades that are drawn as wedges.
         ties: The branches whose paint a trait table left in doubt.
+        suggested: The methods to offer at first, if not the default ones.
         site: The selected site, from 1.
         chosen: The nodes of the chosen tips.
     """
@@ -48,6 +49,7 @@ class Document(QObject):
         self.analysis, self.path = analysis, path
         self.collapsed: frozenset[int] = frozenset()
         self.ties: frozenset[int] = frozenset()
+        self.suggested: tuple[str, ...] = ()
         self.site: int | None = None
         self.chosen = np.empty(0, np.int64)
         self._saved: Analysis | None = analysis

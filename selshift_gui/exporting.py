@@ -41,5 +41,5 @@ def export_as(session: Session, parent: QWidget, formats: Sequence[str], **optio
         if notices:
             tell(session.window, "\n\n".join([f"Wrote {path.name}.", *(n.text for n in notices)]))
 
-    session.runner.start("Exporting", work, done)
+    session.runner.start("Exporting", work, done, essential=True)
     return True

@@ -22,6 +22,7 @@ class Task:
     title: str
     job: Job = field(init=False)
     thread: threading.Thread = field(init=False)
+    essential: bool = False
     stage: str = ""
     progress: float | None = None
     started: float = field(default_factory=time.monotonic)
@@ -67,12 +68,14 @@ class Runner(QObject):
         failed: Callable[[Exception], object] | None = None,
         threads: int | None = None,
         seed: int = 1,
+        essential: bool = False,
     ) -> Task:
         """Give `done` the result of `work`, or each result if `work` is a generator.
 
         `work` must not touch widgets. Its error goes to `failed`, or else to the signal.
+        An `essential` task, such as writing a file, is finished even if the window closes.
         """
-        task = Task(title)
+        task = Task(title, essential=essential)
         task.job = Job(threads or available_cores(), seed, partial(self._report, task))
         arguments = (task, work, done, failed or self.failed.emit)
         task.thread = threading.Thread(target=self._work, args=arguments, name="selshift-task")
@@ -83,11 +86,12 @@ class Runner(QObject):
 
     def cancel(self) -> None:
         for task in self.tasks:
-            task.cancel()
+            if not task.essential:
+                task.cancel()
         self.changed.emit()
 
     def close(self) -> None:
-        """Cancel everything, and wait for the threads to end."""
+        """Cancel, and wait for the threads to end."""
         self.closed = True
         self.cancel()
         for task in self.tasks:

@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from selshift.runtime.errors import SelShiftError
 from selshift.version import __version__
+from selshift_gui.style.icons import icon
 
 
 def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
     """The answer that was chosen, or None for Cancel. The first is the default."""
-    box = _box(parent, QMessageBox.Icon.Question, question)
+    box = _box(parent, "info", question)
     buttons = {box.addButton(text, QMessageBox.ButtonRole.AcceptRole): text for text in answers}
     box.setDefaultButton(next(iter(buttons)))
     box.setEscapeButton(box.addButton(QMessageBox.StandardButton.Cancel))
@@ -24,7 +25,7 @@ def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
 
 
 def tell(parent: QWidget, text: str) -> None:
-    box = _box(parent, QMessageBox.Icon.Information, for_window(text))
+    box = _box(parent, "info", for_window(text))
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()
 
@@ -43,11 +44,11 @@ def for_window(message: str) -> str:
 
 def show_error(parent: QWidget, error: BaseException) -> None:
     if text := explanation(error):
-        box = _box(parent, QMessageBox.Icon.Warning, text)
+        box = _box(parent, "warning", text)
     else:
         box = _box(
             parent,
-            QMessageBox.Icon.Critical,
+            "warning",
             "SelShift met an error that it did not expect. Your work is still open, and you can "
             "save it. Please include the details if you report this.",
         )
@@ -66,10 +67,10 @@ def show_error(parent: QWidget, error: BaseException) -> None:
     box.open()
 
 
-def _box(parent: QWidget, icon: QMessageBox.Icon, text: str) -> QMessageBox:
+def _box(parent: QWidget, sign: str, text: str) -> QMessageBox:
     box = QMessageBox(parent)
     box.setWindowTitle("SelShift")
-    box.setIcon(icon)
+    box.setIconPixmap(icon(sign, "warning" if sign == "warning" else "accent").pixmap(32))
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.setText(text)

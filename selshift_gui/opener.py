@@ -1,15 +1,18 @@
 """From whatever files the user gives to a new document, or to the dialog that asks for the rest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from selshift.analysis.analysis import Analysis
-from selshift.analysis.examples import example
+from selshift.analysis.examples import EXAMPLES, example
 from selshift.analysis.inputs.choices import Choices
+from selshift.analysis.inputs.names import NameMatch
 from selshift.analysis.inputs.sorting import sort_files
 from selshift.analysis.loading import Opened
 from selshift.analysis.storage import SUFFIX, is_analysis_file, open_analysis
@@ -28,6 +31,8 @@ from selshift_gui.session import Session
 from selshift_gui.settings import remember_files
 from selshift_gui.warmup import Warmup
 
+_REMEMBERED = ("code", "tree_number", "pairs", "trait_column", "background", "ancestors")
+
 
 class Opener(QObject):
     """Nothing that is open is touched until the new document is ready.
@@ -43,21 +48,23 @@ class Opener(QObject):
         self._window, self._runner, self._warmup = window, runner, warmup
         self.session: Session | None = None
         self._task: Task | None = None
-        self._last: tuple[Document, Inputs, Opened] | None = None
+        self._origins = WeakKeyDictionary[Document, tuple[Inputs, Mapping[str, NameMatch]]]()
 
     @property
     def can_reopen(self) -> bool:
-        return bool(self._last and self.session and self._last[0] is self.session.document)
+        return bool(self.session and self.session.document in self._origins)
 
     def ask(self) -> None:
         if paths := ask_for_files(self._window, "Open an alignment and its tree, or an analysis"):
             self.open_files(paths)
 
-    def open_files(self, paths: Sequence[Path]) -> None:
-        self._start(lambda job: _recognise(paths), self._on_recognised)
+    def open_files(self, paths: Sequence[Path], choices: Mapping[str, Any] | None = None) -> None:
+        self._start(lambda job: _recognise(paths, choices or {}), self._on_recognised)
 
     def open_example(self, name: str = "simulated") -> None:
-        self._start(lambda job: example(name), self._open_dataset)
+        self._start(
+            lambda job: example(name), partial(self._open_dataset, suggested=EXAMPLES[name].methods)
+        )
 
     def simulate(self) -> None:
         dataset = self.session.document.dataset if self.session else None
@@ -67,10 +74,10 @@ class Opener(QObject):
 
     def reopen(self) -> None:
         """Offer the same files again, with the names that found no partner."""
-        assert self._last
-        _, inputs, opened = self._last
+        assert self.session
+        inputs, matches = self._origins[self.session.document]
         dialog = self.complete(inputs)
-        for match in opened.matches.values():
+        for match in matches.values():
             if match.unmatched_names and match.unmatched_tips:
                 dialog.names.offer(match)
                 dialog.grow()
@@ -114,17 +121,19 @@ class Opener(QObject):
 
     def _on_opened(self, result: tuple[Inputs, Opened]) -> None:
         inputs, opened = result
-        remember_files(*inputs.paths)
+        remember_files(*inputs.paths, **{key: getattr(inputs.choices, key) for key in _REMEMBERED})
         document = Document(Analysis(opened.dataset))
         document.ties = frozenset(opened.ties.tolist())
-        self._last = document, inputs, opened
+        self._origins[document] = inputs, opened.matches
         self.opened.emit(document)
 
-    def _open_dataset(self, dataset: Dataset) -> None:
-        self.opened.emit(Document(Analysis(dataset)))
+    def _open_dataset(self, dataset: Dataset, suggested: tuple[str, ...] = ()) -> None:
+        document = Document(Analysis(dataset))
+        document.suggested = suggested
+        self.opened.emit(document)
 
 
-def _recognise(paths: Sequence[Path]) -> Inputs | tuple[Analysis, Path]:
+def _recognise(paths: Sequence[Path], choices: Mapping[str, Any]) -> Inputs | tuple[Analysis, Path]:
     paths = list(dict.fromkeys(paths))
     for path in paths:
         if path.suffix == SUFFIX or is_analysis_file(path):
@@ -132,4 +141,6 @@ def _recognise(paths: Sequence[Path]) -> Inputs | tuple[Analysis, Path]:
                 raise SelShiftError(f"{path.name} is a whole analysis. Open it by itself.")
             return open_analysis(path), path
     found = sort_files(paths).get
-    return Inputs(found("alignment"), found("tree"), found("traits"), Choices(cds=found("cds")))
+    return Inputs(
+        found("alignment"), found("tree"), found("traits"), Choices(cds=found("cds"), **choices)
+    )

@@ -1,6 +1,9 @@
 """What the window remembers between launches."""
 
+import json
+import os
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSettings
 
@@ -15,24 +18,34 @@ def remembered_flag(key: str, default: bool) -> bool:
     return bool(settings().value(key, default, bool))
 
 
-def recent_files() -> list[tuple[Path, ...]]:
-    """The groups of files that were opened together and still exist, latest first."""
-    lines = str(settings().value("recent", "")).split("\n\n")
-    groups = [tuple(map(Path, group.split("\n"))) for group in lines if group]
-    return [group for group in groups if all(path.exists() for path in group)]
+class Recent(NamedTuple):
+    """Files that were opened together, and the user's choices, such as the genetic code."""
+
+    paths: list[Path]
+    choices: dict[str, Any]
+
+    @property
+    def title(self) -> str:
+        """Files such as `codons.fasta` are told apart only by their folder."""
+        return f"{self.paths[0].parent.name} / {', '.join(path.name for path in self.paths)}"
 
 
-def remember_files(*paths: Path) -> None:
-    latest = tuple(path.resolve() for path in paths)
-    groups = [latest, *(group for group in recent_files() if group != latest)][:_MOST_RECENT]
-    settings().setValue("recent", "\n\n".join("\n".join(map(str, group)) for group in groups))
-    settings().setValue("folder", str(latest[0].parent))
+def recent_files() -> list[Recent]:
+    """Those that still exist, latest first."""
+    try:
+        stored = json.loads(str(settings().value("recent", "[]")))
+        groups = [Recent(list(map(Path, paths)), dict(choices)) for paths, choices in stored]
+    except (ValueError, TypeError):  # A damaged list must not stop the window from opening.
+        return []
+    return [group for group in groups if all(map(os.path.exists, group.paths))]
+
+
+def remember_files(*paths: Path, **choices: Any) -> None:
+    latest = Recent([path.resolve() for path in paths], choices)
+    groups = [latest, *(group for group in recent_files() if group.paths != latest.paths)]
+    settings().setValue("recent", json.dumps(groups[:_MOST_RECENT], default=str))
+    settings().setValue("folder", str(latest.paths[0].parent))
 
 
 def forget_files() -> None:
     settings().remove("recent")
-
-
-def group_title(paths: tuple[Path, ...]) -> str:
-    """Files such as `codons.fasta` are told apart only by their folder."""
-    return f"{paths[0].parent.name} / {', '.join(path.name for path in paths)}"

@@ -24,7 +24,7 @@ from selshift_gui.panels.help import AboutDialog, GuideDialog
 from selshift_gui.panels.open_files import Inputs
 from selshift_gui.recovery import Autosaver, Draft, RecoveryOffer
 from selshift_gui.session import Session
-from selshift_gui.settings import forget_files, group_title, recent_files, remember_files, settings
+from selshift_gui.settings import forget_files, recent_files, remember_files, settings
 from selshift_gui.style.theme import THEME_NAMES, apply_theme
 from selshift_gui.views.rows import Rows
 from selshift_gui.views.status import StatusBar
@@ -165,10 +165,10 @@ class MainWindow(QMainWindow):
     def _list_recent(self) -> None:
         menu = self._recent
         menu.clear()
-        for paths in recent_files():
+        for group in recent_files():
             fill(
                 menu,
-                action(menu, literal(group_title(paths)), partial(self.opener.open_files, paths)),
+                action(menu, literal(group.title), partial(self.opener.open_files, *group)),
             )
         fill(menu, None, action(menu, "Clear This List", forget_files))
 
@@ -183,7 +183,7 @@ class MainWindow(QMainWindow):
         document = self.document
         if not (document and document.is_modified):
             return True
-        answer = ask(self, f"Save the changes to {document.title}?", ["Save", "Don't Save"])
+        answer = ask(self, f"Save the changes to “{document.title}”?", ["Save", "Don't Save"])
         return self.save(document.path) if answer == "Save" else answer is not None
 
     def _install(self, document: Document | None, draft: Draft | None = None) -> None:

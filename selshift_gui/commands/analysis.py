@@ -28,7 +28,7 @@ class AnalysisCommands(QObject):
         super().__init__(session.document)
         self._session = session
         self._task: Task | None = None
-        self.plan = Plan.of(session.document.analysis)
+        self.plan = Plan.of(session.document.analysis, session.document.suggested)
         self.first_method = session.findings.method
         self.run = action(self, "&Run", self.start, "Ctrl+R", about="Test every site.")
         self.update = action(self, "Run again", lambda: self.start(tuple(session.findings.stale)))

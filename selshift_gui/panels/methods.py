@@ -39,11 +39,11 @@ class Plan:
     threads: int = field(default_factory=available_cores)
 
     @classmethod
-    def of(cls, analysis: Analysis) -> "Plan":
+    def of(cls, analysis: Analysis, suggested: tuple[str, ...]) -> "Plan":
         """The plan that repeats an analysis, or the default if it has no results."""
         runs = {name: analysis.runs[name] for name in DETECTORS if name in analysis.runs}
         if not runs:
-            return cls()
+            return cls(suggested or DEFAULT_METHODS)
         options = {
             name: {
                 o.name: run.result.options.get(o.name, o.default) for o in DETECTORS[name].options

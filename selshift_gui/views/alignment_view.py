@@ -85,7 +85,9 @@ class AlignmentView(QWidget):
             if site:
                 rows = self._rows
                 bottom = rows.origin + (rows.layout.num_rows - 0.5) * rows.height + 2
-                box = QRectF(self.left_of(site - 1), 0, self.cell_width, min(bottom, self.height() + 2))
+                box = QRectF(
+                    self.left_of(site - 1), 0, self.cell_width, min(bottom, self.height() + 2)
+                )
                 painter.setPen(pen(colours.accent, 1 + (self.cell_width > _OVERVIEW_WIDTH)))
                 painter.setBrush(translucent(colours.accent, 0.05))
                 painter.drawRect(box)

@@ -1,13 +1,14 @@
 """The line that counts the painting's tips and origins, and says when the design is weak."""
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from selshift.analysis.power import design_warnings
+from selshift.data.dataset import Dataset
 from selshift.data.notice import counted
 from selshift.data.painting import UNKNOWN
 from selshift_gui.document import Document
-from selshift_gui.widgets import STRETCH, Line, Sign, row
+from selshift_gui.widgets import Line, Sign, row
 
 
 class DesignLine(QWidget):
@@ -15,7 +16,10 @@ class DesignLine(QWidget):
         super().__init__()
         self._document = document
         self.counts, self.warning, self._sign = Line(), Line("warning"), Sign("warning", "warning")
-        self.setLayout(row(self.counts, self._sign, self.warning, STRETCH, margins=(8, 2, 0, 2)))
+        self.warning.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        layout = row(self.counts, self._sign, self.warning, margins=(8, 2, 0, 2))
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
         document.changed.connect(self._refresh)
         self._refresh()
 
@@ -24,9 +28,7 @@ class DesignLine(QWidget):
         painting, tips = dataset.painting, dataset.tip_conditions
         origins = painting.branches[painting.origins(dataset.tree)]
         parts = [
-            f"{painting.conditions[index].name}: {counted(int((tips == index).sum()), 'tip')}, "
-            f"{counted(int(count), 'independent origin')}, "
-            f"{counted(int((painting.branches[1:] == index).sum()), 'branch', 'branches')}"
+            _describe(dataset, index, count)
             for index, count in zip(*np.unique(origins, return_counts=True), strict=True)
         ] or ["Nothing is painted yet"]
         if unknown := int((tips == UNKNOWN).sum()):
@@ -37,3 +39,16 @@ class DesignLine(QWidget):
             warnings.insert(0, f"{counted(len(ties), 'tie')}: click a ringed branch to settle it.")
         self.warning.setText(" ".join(warnings))
         self._sign.setVisible(bool(warnings))
+
+
+def _describe(dataset: Dataset, condition: int, origins: int) -> str:
+    tree, painted = dataset.tree, dataset.painting.branches == condition
+    counts = (
+        counted(int(painted[tree.tips].sum()), "tip"),
+        counted(int(origins), "independent origin"),
+        counted(int(painted[1:].sum()), "branch", "branches"),
+    )
+    text = f"{dataset.painting.conditions[condition].name}: {', '.join(counts)}"
+    if tree.total_length > 0:
+        text += f" ({tree.lengths[painted].sum() / tree.total_length:.0%} of the length)"
+    return text

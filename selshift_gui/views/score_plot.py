@@ -93,7 +93,8 @@ class ScorePlot(QWidget):
         if self._drawn == (drawn := (self._findings.tracks, self._findings.stale)):
             return
         self._drawn, lanes = drawn, len(self._findings.tracks)
-        self.setFixedHeight(_AXIS + (_FIRST_LANE + _FURTHER_LANE * (lanes - 1) if lanes else 12))
+        self.setFixedHeight(_AXIS + _FIRST_LANE + _FURTHER_LANE * (lanes - 1) if lanes else 0)
+        self.setEnabled(lanes > 0)
         self.update()
 
     @property

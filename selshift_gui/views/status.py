@@ -22,9 +22,11 @@ class StatusBar(QStatusBar):
         self.news, self.progress = Line("muted"), Progress(runner)
         self.news.setAlignment(RIGHT)
         self.news.setContentsMargins(12, 0, 8, 0)
+        self.progress.setContentsMargins(12, 0, 10, 0)
         self.addPermanentWidget(self.news)
         self.addPermanentWidget(self.progress)
         self.setFixedHeight(self.progress.sizeHint().height() + 6)
+        runner.changed.connect(lambda: self.news.setVisible(runner.current is None))
         self._timer = QTimer(self, singleShot=True, interval=_NEWS_LASTS)
         self._timer.timeout.connect(self._summarise)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from selshift.analysis.examples import EXAMPLES
 from selshift_gui.opener import Opener
-from selshift_gui.settings import group_title, recent_files
+from selshift_gui.settings import recent_files
 from selshift_gui.style.theme import ICONS
 from selshift_gui.widgets import (
     STRETCH,
@@ -79,12 +79,10 @@ class Welcome(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         while (item := self._recent.takeAt(0)) and (old := item.widget()):
             old.deleteLater()
-        for paths in recent_files()[:_MOST_RECENT]:
-            text = self.fontMetrics().elidedText(
-                group_title(paths), Qt.TextElideMode.ElideMiddle, 420
-            )
+        for group in recent_files()[:_MOST_RECENT]:
+            text = self.fontMetrics().elidedText(group.title, Qt.TextElideMode.ElideMiddle, 420)
             self._recent.addWidget(
-                button(literal(text), partial(self._opener.open_files, paths), "link")
+                button(literal(text), partial(self._opener.open_files, *group), "link")
             )
         if not self._recent.count():
             self._recent.addWidget(label("Files that you open will be listed here.", "muted"))

@@ -11,6 +11,7 @@ from selshift.detectors.registry import DETECTORS
 from selshift.runtime.job import Job
 from selshift_gui import warmup
 from selshift_gui.views.chart import Chart
+from selshift_gui.views.text_table import TextTable
 
 
 def texts(widget):
@@ -136,11 +137,33 @@ def test_help_opens(user, item):
     user.dialog.reject()
 
 
-def test_a_run_waits_for_the_child_that_compiles():
-    warming = warmup.Warmup()
-    warming.start()
-    assert not warming.is_ready("pelican")
-    warming.wait(Job(), "pelican")
-    assert warming.is_ready("pelican")
-    warming.close()
-    assert warming.is_ready(*DETECTORS)
+def test_a_child_compiles_once_and_runs_wait_for_it(monkeypatch):
+    monkeypatch.setattr(warmup, "_FIRST", ("multinomial",))
+    monkeypatch.setattr(warmup, "_steps", lambda: {"multinomial": lambda job: None})
+    warmup._receipt("multinomial").unlink(missing_ok=True)
+    for children in 1, 0:
+        warming = warmup.Warmup()
+        warming.start()
+        warming.wait(Job(), "multinomial")
+        assert warmup._receipt("multinomial").exists()
+        warming.close()
+        assert len(warming._children) == children
+
+
+def test_the_lysozyme_example_runs_the_branch_site_test_and_shows_the_gene_first(user):
+    user.click(user.window.welcome.examples["lysozyme"])
+    user.click(user.bench.tool_bar.run)
+    assert list(user.document.analysis.runs) == ["branch-site"]
+    assert user.bench.gene.isVisible()
+    test = user.document.analysis["branch-site"].tables[0]
+    assert user.bench.gene.findChild(TextTable).rows == test.rows
+
+
+def test_the_default_run_shows_intervals_and_the_kind_of_change(user, gene):
+    user.show(gene)
+    user.click(user.bench.tool_bar.run)
+    assert list(user.document.analysis.runs) == ["profile-bayes", "pelican"]
+    kind = user.document.analysis["profile-bayes"].columns["change"][user.document.site - 1]
+    assert f"Kind: {kind}." in user.bench.site.headline.text()
+    assert user.bench.site.profile_view.profiles.intervals is not None
+    assert "Calibrated q" in user.bench.site.verdicts.text()

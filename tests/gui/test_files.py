@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
+from selshift.analysis.detection import detect
 from selshift.analysis.storage import open_analysis
 from selshift.formats.writers import fasta_text, newick_text, nhx_text
 from selshift.report.export import FORMATS
@@ -14,6 +17,7 @@ from selshift_gui import recovery
 from selshift_gui.panels.names import LEAVE_OUT
 from selshift_gui.settings import recent_files
 from tests.gui.driver import Driver
+from tests.support import random_dataset
 
 
 @pytest.fixture
@@ -35,7 +39,7 @@ def test_dropped_files_open_in_any_order_and_are_remembered(user, files, gene):
     user.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, *keys))
     user.settle()
     assert user.document.painting.same_as(gene.painting)
-    assert recent_files() == [paths]
+    assert [group.paths for group in recent_files()] == [list(paths)]
     user.menu("File", "Close")
     assert user.document is None
     user.menu("File", "Open Recent", paths[0].parent.name)
@@ -99,6 +103,9 @@ def test_the_genetic_code_can_be_chosen_after_a_refusal(user, files):
     assert "code" in user.dialog.problem.text()
     user.dialog.code.setCurrentIndex(user.dialog.code.findData(4))
     user.confirm()
+    assert user.document.dataset.alignment.code.number == 4
+    user.menu("File", "Close")
+    user.menu("File", "Open Recent", "")
     assert user.document.dataset.alignment.code.number == 4
 
 
@@ -252,3 +259,20 @@ def test_the_window_starts_without_the_heavy_libraries():
     heavy = {"numba", "scipy", "matplotlib", "Bio"}
     code = f"import sys, selshift_gui.window; print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_an_export_is_finished_even_if_the_document_closes(user, gene, pick, tmp_path):
+    user.show(gene)
+    pick(tmp_path / "sites.xlsx")
+    user.bench.exporting.table.trigger()
+    user.menu("File", "Close")
+    assert (tmp_path / "sites.xlsx").exists()
+
+
+def test_a_closed_document_is_freed(user):
+    user.show(detect(random_dataset(1), "multinomial"))
+    alignment = weakref.ref(user.document.dataset.alignment)
+    user.menu("Paint", "Add, Name")
+    user.menu("File", "Close")
+    gc.collect()
+    assert alignment() is None

@@ -148,7 +148,7 @@ def test_names_are_never_markup(user):
 
 
 def test_the_theme_changes_every_view(user, gene):
-    user.show(gene)
+    user.show(detect(gene, "multinomial"))
     for name, colours in ("Dark", DARK), ("Light", LIGHT):
         user.menu("View", "Theme", name)
         assert theme() is colours

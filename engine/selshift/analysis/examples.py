@@ -12,11 +12,15 @@ from selshift.runtime.errors import SelShiftError
 
 @dataclass(frozen=True)
 class Example:
-    """A folder of `alignment.fasta` and `tree.nhx`, with `truth.tsv` if they are simulated."""
+    """A folder of `alignment.fasta` and `tree.nhx`, with `truth.tsv` if they are simulated.
+
+    `methods` suit it better than the default ones, if it has any.
+    """
 
     name: str
     title: str
     description: str
+    methods: tuple[str, ...] = ()
 
 
 EXAMPLES = {
@@ -35,6 +39,7 @@ EXAMPLES = {
             "and distributed with PAML as the small data set of Yang (1998, Mol Biol Evol 15:568). "
             "The foreground is the ancestor of the leaf-eating colobine monkeys. It is PAML's "
             "example for tests of positive selection: run the branch-site test on it.",
+            ("branch-site",),
         ),
     )
 }
