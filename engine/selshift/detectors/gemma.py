@@ -133,7 +133,7 @@ GEMMA = Detector(
         "studies. Nat Genet 44(7):821–824."
     ),
     columns=(
-        *(column for column in SITE_TEST_COLUMNS if column.key in ("score", "p", "q")),
+        *(column for column in SITE_TEST_COLUMNS if column.key.startswith(("score", "p", "q"))),
         Column("residue", "residue", "The amino acid with the smallest p-value.", "text", True),
         Column(
             "effect",

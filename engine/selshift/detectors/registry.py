@@ -1,6 +1,7 @@
 """Every detector, in the order in which users are offered them."""
 
 from selshift.detectors.branch_site.detector import BRANCH_SITE
+from selshift.detectors.diffsel import DIFFSEL
 from selshift.detectors.gemma import GEMMA
 from selshift.detectors.interface import Detector
 from selshift.detectors.multinomial import MULTINOMIAL
@@ -11,7 +12,8 @@ from selshift.detectors.tdg09 import TDG09
 from selshift.runtime.errors import SelShiftError
 
 DETECTORS = {
-    d.name: d for d in (PROFILE_BAYES, PELICAN, TDG09, PCOC, GEMMA, MULTINOMIAL, BRANCH_SITE)
+    d.name: d
+    for d in (PROFILE_BAYES, PELICAN, TDG09, PCOC, DIFFSEL, GEMMA, MULTINOMIAL, BRANCH_SITE)
 }
 DEFAULT_METHODS = ("profile-bayes", "pelican")
 

@@ -77,8 +77,7 @@ def map_substitutions(
     scales = np.empty((len(jumps), tree.num_nodes, WIDTH), np.float32)
 
     lengths = tree.lengths.astype(np.float32)
-    most = np.minimum(bounds.max() * lengths, MOST_JUMPS)
-    terms = int(np.ceil(most + 3.2 * np.sqrt(most) + 5).sum())
+    terms = most_terms(bounds.max() * lengths)
     scratch = (
         np.empty(tree.num_nodes, np.int64),
         aligned_zeros((MOST_TERMS, WIDTH), np.float32),
@@ -103,6 +102,12 @@ def map_substitutions(
         roots=lanes.unpack(root[:, code.triplets]),
         log_likelihoods=lanes.unpack(np.log(scales).sum(axis=1, dtype=float)),
     )
+
+
+def most_terms(jumps: np.ndarray) -> int:
+    """A bound on the kernel's terms over all branches, from one on each branch's Λt."""
+    most = np.minimum(jumps, MOST_JUMPS)
+    return int(np.ceil(most + 3.2 * np.sqrt(most) + 5).sum())
 
 
 @cache

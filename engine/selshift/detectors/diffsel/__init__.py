@@ -1,0 +1,82 @@
+"""Diffsel: a Bayesian mutation-selection model of codons, with an effect of each condition."""
+
+import numpy as np
+
+from selshift.data.dataset import Dataset
+from selshift.detectors.interface import Column, Detector, MethodResult, Option, Options
+from selshift.runtime.job import Job
+
+THRESHOLD = 0.95
+
+_COLUMNS = (
+    Column(
+        "score",
+        "score",
+        "Largest |2P − 1|: over amino acids, where P is the posterior probability that the "
+        "foreground raises one's fitness more than it does the average one's.",
+        "probability",
+    ),
+    Column("residue", "residue", "The amino acid that gives the score.", "text"),
+    Column("effect", "effect", "The posterior mean change in its scaled fitness, centred."),
+    Column("effect_low", "effect from", "The 95% credible interval's lower end.", detail=True),
+    Column("effect_high", "effect to", "The 95% credible interval's upper end.", detail=True),
+    Column("posterior", "P", "The probability that this effect is positive.", "probability", True),
+    Column(
+        "effects",
+        "all effects",
+        "Every effect whose sign has a probability above 0.9, with its 95% credible interval.",
+        "text",
+        detail=True,
+    ),
+    Column(
+        "rhat", "R-hat", "How far the chains differ on the effect; 1 is not at all.", detail=True
+    ),
+    Column("ess", "ESS", "The effect's effective sample size.", "count", detail=True),
+)
+
+
+def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
+    from selshift.detectors.diffsel.findings import find_effects
+
+    return find_effects(dataset, int(options["draws"]), int(options["max_iterations"]), job)
+
+
+def _hits(result: MethodResult, fdr: float) -> np.ndarray:
+    return result.columns["score"] >= THRESHOLD
+
+
+DIFFSEL = Detector(
+    name="diffsel",
+    title="Diffsel",
+    summary=(
+        "Estimates how each amino acid's fitness changes with the trait, with credible intervals, "
+        "by MCMC on codons. It ranks sites as well as Pelican and needs no branch lengths, but is "
+        "by far the slowest method."
+    ),
+    citation=(
+        "Parto S, Lartillot N (2018). Molecular adaptation in Rubisco: discriminating between "
+        "convergent evolution and positive selection using mechanistic and classical codon "
+        "models. PLoS ONE 13(2):e0192697."
+    ),
+    columns=_COLUMNS,
+    run=_run,
+    options=(
+        Option(
+            "draws",
+            "Draws",
+            "How many draws of each chain are kept. More give steadier scores, and take longer.",
+            500,
+            limits=(200, 20_000),
+        ),
+        Option(
+            "max_iterations",
+            "Most iterations",
+            "Chains double in length until they converge, but not beyond this.",
+            16_000,
+            limits=(200, 10_000_000),
+        ),
+    ),
+    needs_codons=True,
+    hits=_hits,
+    hit_rule=f"score ≥ {THRESHOLD}",
+)
