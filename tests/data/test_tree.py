@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selshift.data.painting import UNKNOWN, Painting
+from selshift.data.tree import Tree
 from selshift.data.tree_edits import ladderise, prune, reroot
 from tests.support import ladder, random_dataset, random_tree
 
@@ -81,3 +82,20 @@ def test_origins_count_gains_but_not_losses_or_unknown_tips():
     painting = Painting.of([0, 1, 1, 0, 1, UNKNOWN, 1])
     assert painting.transitions(ladder(4)).tolist() == [1, 2, 3]
     assert painting.origins(ladder(4)).tolist() == [1, 2]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 40))
+def test_nodes_are_numbered_as_a_plain_walk_meets_them(seed, num_nodes):
+    rng = np.random.default_rng(seed)
+    shuffled, rank = rng.permutation(num_nodes), rng.integers(3, size=num_nodes)
+    parents = np.full(num_nodes, -1)
+    for index, node in enumerate(shuffled[1:], 1):
+        parents[node] = shuffled[rng.integers(index)] if rng.random() < 0.9 else -2
+
+    def walk(node):
+        yield node
+        for child in sorted(np.flatnonzero(parents == node), key=rank.__getitem__):
+            yield from walk(child)
+
+    edit = Tree.from_parents(parents, np.ones(num_nodes), [""] * num_nodes, rank)
+    assert edit.sources.tolist() == list(walk(shuffled[0]))

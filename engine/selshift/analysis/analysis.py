@@ -67,6 +67,9 @@ class Analysis:
     def staleness(self, method: str) -> str | None:
         """What has changed since a method ran ("tree" or "painting"), or None."""
         then, now = self.runs[method].dataset, self.dataset
+        lengths = np.sort(then.tree.lengths), np.sort(now.tree.lengths)
+        if not np.array_equal(*lengths, equal_nan=True):  # Far quicker than sorting by name.
+            return "tree"
         before, after = then.tree.in_name_order, now.tree.in_name_order
         if not before.tree.same_as(after.tree):
             return "tree"

@@ -54,20 +54,12 @@ class Tree:
         `rank`, and then by their number.
         """
         parents = np.asarray(parents, np.int64)
-        by_rank = np.arange(len(parents)) if rank is None else np.argsort(rank, kind="stable")
-        children: list[list[int]] = [[] for _ in range(len(parents) + 2)]
-        for node, parent in zip(
-            by_rank[::-1].tolist(), parents[by_rank[::-1]].tolist(), strict=True
-        ):
-            children[parent].append(node)
-        order, stack = [], children[-1]
-        while stack:
-            order.append(stack.pop())
-            stack += children[order[-1]]
-        old = np.array(order)
+        old = _preorder(parents, rank)
         new = np.full(len(parents) + 1, -1)
         new[old] = np.arange(len(old))
-        tree = cls(new[parents[old]], np.asarray(lengths)[old], tuple(labels[i] for i in order))
+        tree = cls(
+            new[parents[old]], np.asarray(lengths)[old], tuple([labels[i] for i in old.tolist()])
+        )
         return TreeEdit(tree, old)
 
     @property
@@ -171,3 +163,26 @@ class Tree:
             and np.array_equal(self.parents, other.parents)
             and np.array_equal(self.lengths, other.lengths, equal_nan=True)
         )
+
+
+def _preorder(parents: np.ndarray, rank: np.ndarray | None) -> np.ndarray:
+    """The root's descendants in preorder, by doubling the reach of each step in place of a walk."""
+    end = len(parents)
+    nodes = np.argsort(parents, kind="stable") if rank is None else np.lexsort((rank, parents))
+    nodes = nodes[parents[nodes] >= 0]
+    siblings = parents[nodes[1:]] == parents[nodes[:-1]]
+    # After its clade comes a node's next sibling, or else whatever follows its parent's clade.
+    after = np.full(end + 1, end)
+    after[nodes[:-1][siblings]] = nodes[1:][siblings]
+    last = nodes[np.r_[~siblings, True][: len(nodes)]]
+    climb = np.arange(end + 1)
+    climb[last] = parents[last]
+    for _ in range(end.bit_length()):
+        climb = climb[climb]
+    following = after[climb]
+    first = nodes[np.r_[True, ~siblings][: len(nodes)]]
+    following[parents[first]] = first
+    order = np.flatnonzero(parents == -1)[:1]
+    for _ in range(end.bit_length()):
+        order, following = np.concatenate([order, following[order]]), following[following]
+    return order[order != end]
