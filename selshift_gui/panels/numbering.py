@@ -2,13 +2,14 @@
 
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from selshift.analysis.numbering import MAX_FIRST_POSITION, Reference, reference_from_row
+from selshift.analysis.numbering import MAX_FIRST_POSITION, Reference, reference_from_row, site_name
 from selshift.analysis.numbering_alignment import find_reference, reference_from_sequence
 from selshift.data.notice import counted
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift_gui.dialog import Dialog, FileField, choice, whole_number
 from selshift_gui.session import Session
+from selshift_gui.widgets import paragraph
 
 _SOURCES = {
     "row": "A sequence in the alignment",
@@ -42,13 +43,18 @@ class NumberingDialog(Dialog):
             whole_number(1, 1, MAX_FIRST_POSITION),
             "More than 1 if the sequence is a fragment.",
         )
+        self.preview = paragraph(role="muted")
+        self.form.addRow("", self.preview)
+        self.row.currentIndexChanged.connect(self._preview)
+        self.first.valueChanged.connect(self._preview)
+        self._preview()
         self.source.currentIndexChanged.connect(self._on_source_chosen)
         self._on_source_chosen()
 
     def perform(self) -> None:
         dataset, source = self._session.document.dataset, self.source.currentData()
         row, first = self.row.currentData(), self.first.value()
-        name, text = self.name.text().strip() or "the reference", self.text.toPlainText()
+        name, text = self.name.text().strip(), self.text.toPlainText()
 
         path = self.file.path
         if source == "file" and not (path and path.is_file()):
@@ -63,17 +69,28 @@ class NumberingDialog(Dialog):
 
         self.run("Aligning", work, self._on_numbered)
 
+    def _preview(self) -> None:
+        """Gaps make the right first number hard to guess, so show what it leads to."""
+        dataset, site = self._session.document.dataset, self._session.document.site
+        reference = reference_from_row(
+            dataset.alignment, self.row.currentData(), self.first.value()
+        )
+        text = f"It has a residue at {_extent(reference)}."
+        if site and reference.positions[site - 1]:
+            text += f" Site {site} would be {site_name(dataset, reference, site)}."
+        self.preview.setText(text)
+
     def _on_numbered(self, reference: Reference | None) -> None:
         self._session.document.amend(reference=reference)
         if reference:
-            numbered = counted(int((reference.positions > 0).sum()), "site")
-            self._session.say(f"Numbered {numbered} by {reference.name}.")
+            self._session.say(f"Numbered {_extent(reference)} by {reference.name}.")
         self.accept()
 
     def _on_source_chosen(self) -> None:
         source = self.source.currentData()
         for field, sources in (
             (self.row, ["row"]),
+            (self.preview, ["row"]),
             (self.file, ["file"]),
             (self.name, ["text"]),
             (self.text, ["text"]),
@@ -81,3 +98,7 @@ class NumberingDialog(Dialog):
         ):
             self.form.setRowVisible(field, source in sources)
         self.grow()
+
+
+def _extent(reference: Reference) -> str:
+    return f"{(reference.positions > 0).sum():,} of {counted(len(reference.positions), 'site')}"
