@@ -16,7 +16,8 @@ from selshift.report.table import site_table
 from selshift.report.tree_results import write_tree
 from selshift.runtime.errors import Cancelled, SelShiftError
 from selshift.runtime.job import Job
-from selshift.simulation import Scenario, simulate
+from selshift.simulation import Scenario, simulate, simulate_omega
+from selshift.simulation.files import read_profiles
 
 __all__ = [
     "Analysis",
@@ -36,8 +37,10 @@ __all__ = [
     "open_analysis",
     "power",
     "rank_models",
+    "read_profiles",
     "save",
     "simulate",
+    "simulate_omega",
     "site_table",
     "write_results",
     "write_tree",

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +13,8 @@ from selshift.analysis.detection import detect
 from selshift.data.dataset import Dataset
 from selshift.data.painting import Painting
 from selshift.data.tree import Tree
-from selshift.detectors.columns import P_CALIBRATED, Q_CALIBRATED
-from selshift.detectors.interface import DEFAULT_FDR, Detector, MethodResult, Options
+from selshift.detectors.columns import P_CALIBRATED, P
+from selshift.detectors.interface import DEFAULT_FDR, Detector, Options
 from selshift.detectors.registry import DEFAULT_METHODS, detector
 from selshift.formats.files import about
 from selshift.runtime.errors import SelShiftError
@@ -26,12 +27,17 @@ from selshift.simulation.trees import scaled_lengths
 
 LEVELS = (0.05, 0.01, 0.001)
 ORACLE = "oracle"
-# These fit the whole gene's codons many times over, so they can be given fewer sites.
-SLOW_METHODS = ("branch-site",)
+# These take tens of times as long as the others, so they can be given fewer sites.
+SLOW_METHODS = ("branch-site", "diffsel")
 
 
 class Case(NamedTuple):
-    """A gene to simulate, on a named tree. `part` is its figure or table, if it is the paper's."""
+    """A gene to simulate, on a named tree.
+
+    Attributes:
+        part: Its figure or table, if it is one of the paper's experiments.
+        left_out: The methods not to run on it.
+    """
 
     name: str
     tree: Tree
@@ -40,6 +46,7 @@ class Case(NamedTuple):
     shifted: int
     scenario: Scenario = Scenario()
     part: str = ""
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +85,7 @@ def benchmark(
     profiles: ArrayLike | None = None,
     code: int = 1,
     options: Mapping[str, Options] | None = None,
+    calibrate: bool = False,
     slow_sites: int | None = None,
     job: Job | None = None,
 ) -> list[Measurement]:
@@ -85,6 +93,7 @@ def benchmark(
 
     Args:
         options: For each method's name, the options that differ from its defaults.
+        calibrate: Whether site tests are judged by calibrated p-values, or as published.
         slow_sites: The most sites that `SLOW_METHODS` are given.
     """
     job = job or Job()
@@ -96,7 +105,9 @@ def benchmark(
             check_simulation(case.tree, case.painting, case.null, case.shifted, case.scenario)
     # This refuses bad options before the long work, and keeps compilation out of the times.
     tiny = simulate(*scaled_lengths(1), 18, 2, profiles=profiles, job=job.inner()).dataset
-    warm = detect(tiny, methods, options=options, job=job.part(0, 0.01, "Preparing"))
+    warm = detect(
+        tiny, methods, options=options, calibrate=calibrate, job=job.part(0, 0.01, "Preparing")
+    )
 
     def measure(case: Case, part: Job) -> Iterator[Measurement]:
         gene = simulate(
@@ -113,7 +124,8 @@ def benchmark(
         for index, found in enumerate(detectors):
             share = part.part(0.05, 1).part(index / len(detectors), (index + 1) / len(detectors))
             cap = slow_sites if found.name in SLOW_METHODS else None
-            yield from _run(case, gene, found, warm[found.name].options, cap, share)
+            if found.name not in case.left_out:
+                yield _run(case, gene, found, warm[found.name].options, calibrate, cap, share)
         if gene.oracle is not None:
             hits = oracle_q_values(gene.oracle, gene.shifted.mean()) <= DEFAULT_FDR
             blank = Measurement(case, ORACLE, "Limit")
@@ -132,51 +144,48 @@ def benchmark(
 
 
 def _run(
-    case: Case, gene: Simulation, method: Detector, options: Options, cap: int | None, job: Job
-) -> Iterator[Measurement]:
-    sites = _sample(gene.shifted, cap)
+    case: Case,
+    gene: Simulation,
+    method: Detector,
+    options: Options,
+    calibrate: bool,
+    cap: int | None,
+    job: Job,
+) -> Measurement:
+    # Cases share their sites' profiles, so each has its own sample, lest one's luck be everyone's.
+    rng = job.random(9051, crc32(f"{case.name} {case.scenario.title}".encode()))
+    sites = _sample(gene.shifted, cap, rng)
     alignment, shifted = gene.dataset.alignment.with_sites(sites), gene.shifted[sites]
     blind = Dataset(alignment, gene.dataset.tree, gene.dataset.painting)
-    start = time.process_time()
+    title = method.title + ", calibrated" * (calibrate and P_CALIBRATED in method.columns)
+    title += f" ({cap:,} sites)" if len(sites) < len(gene.shifted) else ""
+    blank, start = Measurement(case, method.name, title), time.process_time()
     try:
-        result = detect(blind, method.name, options={method.name: options}, job=job)[method.name]
+        result = detect(
+            blind, method.name, options={method.name: options}, calibrate=calibrate, job=job
+        )[method.name]
     except SelShiftError as refusal:
-        yield Measurement(case, method.name, method.title, refusal=str(refusal))
-        return
-    timed = Measurement(case, method.name, method.title, seconds=time.process_time() - start)
+        return replace(blank, refusal=str(refusal))
+    timed = replace(blank, seconds=time.process_time() - start)
+    measured = _scored(timed, shifted, result.columns["score"], method.hits(result, DEFAULT_FDR))
 
+    p = result.columns.get(P_CALIBRATED.key, result.columns.get(P.key))
+    if p is None:
+        return measured
     counts = alignment.residue_counts(np.zeros(alignment.num_sequences, int), 1)
     variable = np.count_nonzero(counts[:, 0], axis=1) > 1
-    for suffix, variant, p in _variants(result):
-        hits = method.hits(variant, DEFAULT_FDR)
-        measured = _scored(timed, shifted, variant.columns["score"], hits)
-        if p is not None:
-            measured = replace(
-                measured,
-                false_positives=_rates(p[~shifted]),
-                variable_false_positives=_rates(p[~shifted & variable]),
-            )
-        yield replace(measured, title=method.title + suffix)
+    return replace(
+        measured,
+        false_positives=_rates(p[~shifted]),
+        variable_false_positives=_rates(p[~shifted & variable]),
+    )
 
 
-def _sample(shifted: np.ndarray, cap: int | None) -> np.ndarray:
-    """The first sites of each kind, in the gene's proportions."""
+def _sample(shifted: np.ndarray, cap: int | None, rng: np.random.Generator) -> np.ndarray:
+    """Sites of each kind, in the gene's proportions."""
     share = min(1, (cap or len(shifted)) / len(shifted))
-    kinds = (np.flatnonzero(shifted), np.flatnonzero(~shifted))
+    kinds = (rng.permutation(np.flatnonzero(kind)) for kind in (shifted, ~shifted))
     return np.sort(np.concatenate([sites[: round(share * len(sites))] for sites in kinds]))
-
-
-def _variants(result: MethodResult) -> list[tuple[str, MethodResult, np.ndarray | None]]:
-    """A result and its p-values; twice if it has both a published test and a calibrated one."""
-    columns = dict(result.columns)
-    calibrated = columns.pop(P_CALIBRATED.key, None)
-    columns.pop(Q_CALIBRATED.key, None)
-    if calibrated is None or "p" not in columns:
-        return [("", result, columns.get("p", calibrated))]
-    return [
-        ("", replace(result, columns=columns), columns["p"]),
-        (", calibrated", result, calibrated),
-    ]
 
 
 def _scored(

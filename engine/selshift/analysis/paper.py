@@ -14,7 +14,8 @@ from selshift.simulation.trees import (
 )
 
 STAND_IN = "rodents (simulated stand-in)"
-SLOW_SITES = 300
+SLOW_SITES = 200
+DIFFSEL_TIPS = 200
 TRANSITIONS = (1, 4, 16, 64)
 FACTORS = (0.25, 1, 4, 16)
 
@@ -33,13 +34,15 @@ def paper_cases(trees: Mapping[str, Design], null: int, shifted: int, base: Scen
     """The cases of parts 3a, 3b, 3c, 4, 5, 6 and "table 2", and of "gbgc" on every tree.
 
     Figure 6 is drawn on the echolocation tree, or else on the first. The stand-in for the Rodents
-    tree is added. `base` sets what the experiments do not vary.
+    tree is added. As in the paper, Diffsel is only timed on large trees. `base` sets what the
+    experiments do not vary.
     """
     trees = {**trees, STAND_IN: rodents_stand_in()}
     confounded = next((name for name in trees if "echoloc" in name.lower()), next(iter(trees)))
 
     def case(part: str, name: str, design: Design, **changes: float) -> Case:
-        return Case(name, *design, null, shifted, replace(base, **changes), part)
+        left_out = ("diffsel",) if design.tree.num_tips > DIFFSEL_TIPS else ()
+        return Case(name, *design, null, shifted, replace(base, **changes), part, left_out)
 
     return [
         *(case("3a", f"terminal:{n}", terminal_transitions(n)) for n in TRANSITIONS),

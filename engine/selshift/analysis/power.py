@@ -58,8 +58,10 @@ class Power:
     def sentences(self, fdr: float = DEFAULT_FDR) -> list[str]:
         """The result in words, the main one first."""
         found, hits = self.found(fdr), self._hits(fdr)
+        rule = self.method.hit_rule.format(fdr=f"{fdr:g}")
+        level = f"With its own rule ({rule})" if rule else f"At a false discovery rate of {fdr:g}"
         said = [
-            f"At a false discovery rate of {fdr:g}, expect {self.method.title} to find about "
+            f"{level}, expect {self.method.title} to find about "
             f"{found.value:.0%} of shifted sites ({found.low:.0%} to {found.high:.0%})."
         ]
         if hits.any():
@@ -68,10 +70,10 @@ class Power:
                 f"{(hits & ~self.shifted).sum()} of them wrongly."
             )
         if self.false_share(fdr).low > fdr:
-            said.append("That is more than the rate allows: on this tree, distrust its calls.")
+            said.append("That is too many: on this tree, distrust its calls.")
         if self.oracle_q is not None:
             said.append(
-                f"At that rate, an oracle that sees every substitution finds "
+                f"At FDR {fdr:g}, an oracle that sees every substitution finds "
                 f"{self.limit(fdr).value:.0%}."
             )
         if found.value < _LOW_POWER:
@@ -109,7 +111,7 @@ def power(
     if not 1 <= genes <= MAX_GENES:
         raise SelShiftError(f"The number of genes must be from 1 to {MAX_GENES}, not {genes}.")
     known = dataset.without_unknown_tips()
-    if refusal := chosen.refusal(known):
+    if refusal := chosen.refusal(known, options):
         raise SelShiftError(refusal)
     scale, matching = matched_scale(known, job.part(0, 0.05, "Matching the alignment"))
 

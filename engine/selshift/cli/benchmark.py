@@ -8,6 +8,7 @@ import typer
 from selshift.cli import simulation_options as shared
 from selshift.cli.arguments import MethodOptions, Methods, Output, Seed, Threads, parse_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.cli.detect import Calibrate
 from selshift.cli.inputs import tree_options
 from selshift.data.notice import Notice
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
@@ -23,6 +24,7 @@ def benchmark(
     inputs: dict[str, Any],
     methods: Methods = None,
     option: MethodOptions = None,
+    calibrate: Calibrate = False,
     paper: Annotated[
         bool,
         typer.Option("--paper", help="Redo figures 3 to 6 and table 2 of Duchemin et al. 2023."),
@@ -31,8 +33,8 @@ def benchmark(
         int | None,
         typer.Option(
             metavar="N",
-            help="The most sites given to branch-site.",
-            show_default="all, or 300 with --paper",
+            help="The most sites given to branch-site and diffsel.",
+            show_default="all, or 200 with --paper",
         ),
     ] = None,
     null: shared.Null = 1800,
@@ -84,6 +86,7 @@ def benchmark(
             profiles=library,
             code=code,
             options=options,
+            calibrate=calibrate,
             slow_sites=slow_sites,
             job=job,
         )
@@ -94,6 +97,7 @@ def benchmark(
         "profiles": profiles and profiles.name,
         "scale": scale,
         "code": code,
+        "calibrate": calibrate,
         "slow_sites": slow_sites,
         "seed": seed,
     }

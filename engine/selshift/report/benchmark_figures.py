@@ -10,14 +10,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from selshift.analysis.benchmark import LEVELS, ORACLE, Measurement
-from selshift.data.painting import default_condition
 from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DETECTORS
-from selshift.report.benchmark_tables import case_labels, ranking, titles_of
+from selshift.report.benchmark_tables import case_labels, titles_of
 from selshift.simulation.accuracy import Estimate
 
 _AUC = "Precision-recall AUC"
 _INK, _GRID, _MARKERS = "#30343a", "#e3e5e8", "osD^vP<>"
+# Paul Tol's vibrant colours and an indigo, which colour-blind readers can tell apart.
+_COLOURS = ("#cc3311", "#0077bb", "#33bbee", "#009988", "#ee7733", "#999999", "#ee3377", "#332288")
 _SYNTHETIC = {
     "3a": ("a. Foreground tips", "Transitions"),
     "3b": ("b. The same amount of foreground", "Transitions"),
@@ -35,7 +36,7 @@ class _Panel(NamedTuple):
 
 
 def auc_figure(measurements: Sequence[Measurement], title: str) -> Figure:
-    return _dots(ranking(measurements), title, [_Panel(_AUC, lambda m: m.auc)])
+    return _dots(measurements, title, [_Panel(_AUC, lambda m: m.auc)])
 
 
 def discovery_figure(measurements: Sequence[Measurement], title: str) -> Figure:
@@ -56,11 +57,11 @@ def false_positive_figure(measurements: Sequence[Measurement], title: str) -> Fi
 
 def synthetic_figure(parts: Mapping[str, Sequence[Measurement]], title: str) -> Figure:
     """Figure 3 of the paper. A tree's place on the axis is the number in its recipe."""
-    figure = Figure((9, 3.7), layout="constrained")
+    figure = Figure((9, 4.2), layout="constrained")
     for axes, (part, (heading, label)) in zip(
         figure.subplots(1, len(_SYNTHETIC), sharey=True), _SYNTHETIC.items(), strict=True
     ):
-        shown = ranking(parts[part])
+        shown = parts[part]
         titles = titles_of(shown)
         for index, method in enumerate(titles):
             series = [measured for measured in shown if measured.title == method]
@@ -122,17 +123,15 @@ def _value_axis(axes: Axes, panel: _Panel) -> None:
 
 
 def _style(measured: Measurement) -> dict[str, Any]:
-    """A method keeps its colour and marker in every figure. Its calibrated form is hollow."""
+    """A method keeps its colour and marker in every figure."""
     style = {"label": measured.title, "linestyle": "", "zorder": 3}
     if measured.method == ORACLE:
         return style | {"color": _INK, "marker": "|", "markersize": 16, "zorder": 2}
     index = list(DETECTORS).index(measured.method)
-    hollow = measured.title != DETECTORS[measured.method].title
     return style | {
-        "color": default_condition(index + 1).colour,
+        "color": _COLOURS[index % len(_COLOURS)],
         "marker": _MARKERS[index % len(_MARKERS)],
         "markersize": 4.5,
-        "markerfacecolor": "white" if hollow else None,
     }
 
 
@@ -146,7 +145,7 @@ def _tidy(axes: Axes, grid: Any) -> None:
 def _finished(figure: Figure, title: str) -> Figure:
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if handles:
-        columns = min(len(labels), 6)
+        columns = min(len(labels), 5)
         figure.legend(
             handles, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
         )

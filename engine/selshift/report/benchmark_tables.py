@@ -37,18 +37,10 @@ def case_labels(measurements: Sequence[Measurement]) -> dict[Case, str]:
     return {case: f"{case.name}: {case.scenario.title}" for case in cases}
 
 
-def ranking(measurements: Sequence[Measurement]) -> list[Measurement]:
-    """Each method once for each case: calibration changes neither its ranks nor its run."""
-    firsts: dict[tuple[Case, str], Measurement] = {}
-    for measured in measurements:
-        firsts.setdefault((measured.case, measured.method), measured)
-    return list(firsts.values())
-
-
 def auc_table(measurements: Sequence[Measurement]) -> GeneTable:
     return _pivot(
         "Precision-recall AUC (95% interval)",
-        ranking(measurements),
+        measurements,
         lambda m: "" if math.isnan(m.auc.value) else "{:.2f} ({:.2f}–{:.2f})".format(*m.auc),
     )
 
@@ -74,7 +66,7 @@ def false_positive_table(measurements: Sequence[Measurement], variable: bool) ->
 def time_table(measurements: Sequence[Measurement]) -> GeneTable:
     return _pivot(
         "Seconds of processor time",
-        ranking(measurements),
+        measurements,
         lambda m: "" if math.isnan(m.seconds) else f"{m.seconds:.{3 if m.seconds < 1 else 1}f}",
     )
 
