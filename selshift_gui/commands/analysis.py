@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from selshift.analysis.analysis import Run
 from selshift.analysis.detection import run_methods
@@ -13,6 +14,7 @@ from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.runtime.job import Job
 from selshift_gui.actions import action, fill
 from selshift_gui.jobs import Task
+from selshift_gui.messages import ask
 from selshift_gui.panels.methods import MethodsDialog, Plan
 from selshift_gui.panels.numbering import NumberingDialog
 from selshift_gui.panels.origins import OriginsDialog
@@ -24,8 +26,8 @@ class AnalysisCommands(QObject):
     plan_changed = Signal()
     finished = Signal(str)
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session.document)
+    def __init__(self, session: Session, owner: QWidget) -> None:
+        super().__init__(owner)
         self._session = session
         self._task: Task | None = None
         self.plan = Plan.of(session.document.analysis, session.document.suggested)
@@ -54,6 +56,8 @@ class AnalysisCommands(QObject):
         self.numbering = action(
             self, "N&umber Sites by a Reference…", lambda: NumberingDialog(session).open()
         )
+        self._remove = QMenu("Remo&ve Results", owner)
+        self._remove.aboutToShow.connect(self._list_results)
         for signal in (
             session.runner.changed,
             session.document.changed,
@@ -64,7 +68,7 @@ class AnalysisCommands(QObject):
 
     def fill_menu(self, menu: QMenu) -> None:
         fill(menu, self.run, self.stop, self.methods, None, self.power, self.origins, None)
-        fill(menu, self.numbering)
+        fill(menu, self.numbering, self._remove)
 
     def use(self, plan: Plan) -> None:
         self.plan = plan
@@ -107,6 +111,19 @@ class AnalysisCommands(QObject):
         dialog.run_requested.connect(self.start)
         dialog.open()
 
+    def _list_results(self) -> None:
+        self._remove.clear()
+        for method, track in self._session.findings.tracks.items():
+            fill(self._remove, action(self._remove, track.title, partial(self._forget, method)))
+
+    def _forget(self, method: str) -> None:
+        document = self._session.document
+        question = f"Remove the results of {DETECTORS[method].title}? Undo cannot bring them back."
+        if ask(self._session.window, question, ["Remove"]):
+            document.amend(
+                runs={k: run for k, run in document.analysis.runs.items() if k != method}
+            )
+
     def _on_finished(self, finished: tuple[str, Run]) -> None:
         method, run = finished
         document = self._session.document
@@ -120,4 +137,5 @@ class AnalysisCommands(QObject):
         running = bool(task and task in self._session.runner.tasks and not task.cancelled)
         self.run.setEnabled(not running)
         self.stop.setEnabled(running)
+        self._remove.menuAction().setEnabled(bool(document.analysis.runs))
         self.origins.setEnabled(bool(document.analysis.runs and document.site))

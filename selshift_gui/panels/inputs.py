@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.names import NameMismatch
 from selshift.analysis.inputs.trait_table import TraitColumnNeeded
+from selshift.runtime.errors import SelShiftError
 from selshift_gui.dialog import Dialog, FileField, choice, whole_number
 from selshift_gui.panels.names import NamePairs
 
@@ -59,6 +60,10 @@ class InputsDialog(Dialog):
     def fail(self, error: Exception) -> None:
         if isinstance(error, NameMismatch) and error.match:
             self.names.offer(error.match)
+            error = SelShiftError(
+                f"{error} Check the pairs above, and press {self.main_button.text()}."
+            )
+            self.main_button.setFocus()
         elif isinstance(error, TraitColumnNeeded):
             self.column.clear()
             self.column.addItems(error.columns)

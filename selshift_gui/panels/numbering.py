@@ -9,7 +9,7 @@ from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift_gui.dialog import Dialog, FileField, choice, whole_number
 from selshift_gui.session import Session
-from selshift_gui.widgets import paragraph
+from selshift_gui.widgets import label
 
 _SOURCES = {
     "row": "A sequence in the alignment",
@@ -43,7 +43,7 @@ class NumberingDialog(Dialog):
             whole_number(1, 1, MAX_FIRST_POSITION),
             "More than 1 if the sequence is a fragment.",
         )
-        self.preview = paragraph(role="muted")
+        self.preview = label(role="muted")
         self.form.addRow("", self.preview)
         self.row.currentIndexChanged.connect(self._preview)
         self.first.valueChanged.connect(self._preview)
@@ -77,7 +77,7 @@ class NumberingDialog(Dialog):
         )
         text = f"It has a residue at {_extent(reference)}."
         if site and reference.positions[site - 1]:
-            text += f" Site {site} would be {site_name(dataset, reference, site)}."
+            text += f"\nSite {site} would be {site_name(dataset, reference, site)}."
         self.preview.setText(text)
 
     def _on_numbered(self, reference: Reference | None) -> None:

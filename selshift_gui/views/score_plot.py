@@ -25,7 +25,7 @@ from selshift_gui.views.alignment_view import step_site
 from selshift_gui.widgets import tooltip
 
 _LEFT, _RIGHT, _AXIS, _TITLE = 40, 16, 20, 20
-_FIRST_LANE, _FURTHER_LANE = 84, 44
+_FIRST_LANE, _FURTHER_LANE, _LEAST_LANE, _ALL_LANES = 84, 44, 30, 172
 _REACH = 7
 
 
@@ -93,7 +93,10 @@ class ScorePlot(QWidget):
         if self._drawn == (drawn := (self._findings.tracks, self._findings.stale)):
             return
         self._drawn, lanes = drawn, len(self._findings.tracks)
-        self.setFixedHeight(_AXIS + _FIRST_LANE + _FURTHER_LANE * (lanes - 1) if lanes else 0)
+        height = min(
+            _FIRST_LANE + _FURTHER_LANE * (lanes - 1), max(_ALL_LANES, _LEAST_LANE * lanes)
+        )
+        self.setFixedHeight(_AXIS + height if lanes else 0)
         self.setEnabled(lanes > 0)
         self.update()
 
@@ -105,9 +108,9 @@ class ScorePlot(QWidget):
     @property
     def _lanes(self) -> dict[str, QRectF]:
         height = (self.height() - _AXIS) / max(1, len(self._findings.tracks))
-        width = self.width() - _LEFT - _RIGHT
+        width, title = self.width() - _LEFT - _RIGHT, min(_TITLE, height // 2)
         return {
-            method: QRectF(_LEFT, round(index * height) + _TITLE, width, round(height) - _TITLE)
+            method: QRectF(_LEFT, round(index * height) + title, width, round(height) - title)
             for index, method in enumerate(self._findings.tracks)
         }
 
@@ -136,7 +139,8 @@ class ScorePlot(QWidget):
         stale = method in self._findings.stale
         x, y, highest = self._across, self._heights(track, lane), self._highest(track)
         painter.setFont(font(10))
-        for value in ticks(0, highest, max(2.6, lane.height() / 20))[1:]:
+        roomy = lane.height() >= 2 * _TITLE
+        for value in ticks(0, highest, max(2.6, lane.height() / 20))[1:] if roomy else ():
             painter.setPen(pen(colours.muted))
             height = lane.bottom() - value / highest * lane.height()
             draw_text(painter, lane.left() - 8, height, f"{value:g}", RIGHT)
@@ -158,12 +162,12 @@ class ScorePlot(QWidget):
 
         painter.setFont(font(11, bold=True))
         painter.setPen(pen(colours.text))
-        draw_text(painter, 12, lane.top() - 10, track.title)
+        draw_text(painter, 12, lane.top() - 7 - 3 * roomy, track.title)
         left = 20 + painter.fontMetrics().horizontalAdvance(track.title)
         painter.setFont(font(11))
         painter.setPen(pen(colours.warning if stale else colours.muted))
         about = f"{track.axis} · {counted(int(track.hits.sum()), 'hit')}" + " · out of date" * stale
-        draw_text(painter, left, lane.top() - 10, about)
+        draw_text(painter, left, lane.top() - 7 - 3 * roomy, about)
 
     def _draw_axis(self, painter: QPainter, bottom: float) -> None:
         colours, across, reference = theme(), self._across, self._document.analysis.reference

@@ -148,6 +148,9 @@ class SiteTableView(QTableView):
         width = self.columnWidth(section) - 2 * _PADDING + 2
         if left + width < 0 or left > self.width():
             return
+        if shown.kind == "flag":  # It begins a method's columns.
+            painter.setPen(theme().hover)
+            painter.drawLine(left - _PADDING + 1, 0, left - _PADDING + 1, self.height())
         for line, top in tops.items():
             text = model.text(line, section)
             if shown.kind == "flag":

@@ -12,7 +12,6 @@ from selshift_gui.session import Session
 from selshift_gui.style.icons import icon, swatch
 from selshift_gui.widgets import STRETCH, button, frame, literal, row, tool_button, tooltip
 
-_LEAST_FOR_TEXT = 1260
 _LONGEST_NAME = 110
 
 
@@ -28,6 +27,7 @@ class ToolBar(QFrame):
         super().__init__()
         self.setProperty("role", "tools")
         self._session, self._paint, self._analysis = session, paint, analysis
+        self._shown: tuple = ()
         export = _menu_button(exports, "Export tables, figures and reports.")
         export.setIcon(icon("export"))
         self.condition = _menu_button(paint.conditions, "The condition that the tools paint.")
@@ -59,20 +59,26 @@ class ToolBar(QFrame):
         return QSize(860, super().minimumSizeHint().height())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        styles = Qt.ToolButtonStyle
-        wide = self.width() >= _LEAST_FOR_TEXT
-        for each in self.tools.values():
-            each.setToolButtonStyle(
-                styles.ToolButtonTextBesideIcon if wide else styles.ToolButtonIconOnly
-            )
+        self._fit()
+
+    def _fit(self) -> None:
+        styles, tools = Qt.ToolButtonStyle, self.tools.values()
+        for each in tools:
+            each.setToolButtonStyle(styles.ToolButtonTextBesideIcon)
+        if self.sizeHint().width() > self.width():
+            for each in tools:
+                each.setToolButtonStyle(styles.ToolButtonIconOnly)
 
     def _refresh(self) -> None:
-        brush = self._session.brush
-        name = brush.condition_name(brush.condition)
-        name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
-        self.condition.setText(f" {literal(name)}")
-        self.condition.setIcon(swatch(self._paint.colour(brush.condition)))
-        self._analysis.methods.setIconText(self._analysis.plan.title or "Choose methods")
+        brush, title = self._session.brush, self._analysis.plan.title or "Choose methods"
+        name, colour = brush.condition_name(brush.condition), self._paint.colour(brush.condition)
+        if (name, colour, title) != self._shown:
+            self._shown = name, colour, title
+            name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)
+            self.condition.setText(f" {literal(name)}")
+            self.condition.setIcon(swatch(colour))
+            self._analysis.methods.setIconText(title)
+            self._fit()
 
 
 def _menu_button(menu: QMenu, about: str) -> QToolButton:

@@ -50,7 +50,7 @@ class Workbench(QWidget):
         self.painting = PaintCommands(session, self)
         self.editing = TreeCommands(session)
         self.viewing = ViewCommands(session, self.tree, self.alignment)
-        self.running = AnalysisCommands(session)
+        self.running = AnalysisCommands(session, self)
         self.exporting = ExportCommands(session, self)
         self.tool_bar = ToolBar(session, files, menus.export, self.painting, self.running)
         self.tip_bar = TipBar(document, rows, self.tree, self.painting, self.editing, self.viewing)

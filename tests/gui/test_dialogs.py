@@ -128,6 +128,10 @@ def test_two_methods_are_compared_on_the_gene_page(user, gene):
     user.menu("View", "Go to the Gene")
     assert "Hits that the methods share" in texts(user.bench.gene)
     assert {"Pelican", "Multinomial"} <= {s.name for s in user.bench.gene.findChild(Chart).series}
+    user.will_answer("Remove")
+    user.menu("Analysis", "Remove Results", "Pelican")
+    assert list(user.document.analysis.runs) == ["multinomial"]
+    assert "Pelican" not in texts(user.bench.gene)
 
 
 @pytest.mark.parametrize("item", ["Mouse", "About"])
