@@ -97,12 +97,17 @@ def open_inputs(
     job: Job | None = None,
 ) -> Opened:
     """`load`, with the details."""
-    opening = _Opening(choices or Choices(), job or Job())
-    tree = alignment if tree is None else tree
-    opened = opening.join(*opening.read_alignment(alignment), opening.read_tree(tree), traits)
-    dataset = opened.dataset.with_notices(*_root_notices(opened.dataset))
-    dataset = with_usable_lengths(dataset, opening.choices.refit_lengths, opening.job.part(0.3, 1))
+    choices, job = choices or Choices(), job or Job()
+    opened = match_inputs(alignment, alignment if tree is None else tree, traits, choices, job)
+    dataset = with_usable_lengths(opened.dataset, choices.refit_lengths, job.part(0.3, 1))
     return replace(opened, dataset=dataset)
+
+
+def match_inputs(alignment: Any, tree: Any, traits: Any, choices: Choices, job: Job) -> Opened:
+    """The quick part of `open_inputs`, which leaves the branch lengths as they are."""
+    opening = _Opening(choices, job)
+    opened = opening.join(*opening.read_alignment(alignment), opening.read_tree(tree), traits)
+    return replace(opened, dataset=opened.dataset.with_notices(*root_notices(opened.dataset)))
 
 
 def paint_from_traits(
@@ -141,6 +146,11 @@ def change_tree(
         sources=(*(s for s in dataset.sources if s.role != "tree"), *new.sources),
     )
     return replace(opened, dataset=changed)
+
+
+def stem(file_name: str) -> str:
+    """A file's name without its extension, or that of its compression."""
+    return _SUFFIXES.sub("", file_name)
 
 
 class _Opening:
@@ -187,7 +197,7 @@ class _Opening:
             *masked,
             *painted.notices,
         )
-        title, sources = _SUFFIXES.sub("", name), tuple(self.reader.sources.values())
+        title, sources = stem(name), tuple(self.reader.sources.values())
         dataset = Dataset(alignment, painted.tree, painted.painting, title, notices, sources)
         ties = np.flatnonzero(np.isin(old_nodes, self.ties))
         return Opened(dataset, self.matches, ties, self.reader.num_trees)
@@ -271,7 +281,7 @@ def _summary(alignment: Alignment, sequences: Sequences, name: str) -> Notice:
     return Notice("read", text + ".")
 
 
-def _root_notices(dataset: Dataset) -> list[Notice]:
+def root_notices(dataset: Dataset) -> list[Notice]:
     tree = dataset.tree
     if tree.num_children[0] < 3:
         return []

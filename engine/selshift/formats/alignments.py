@@ -40,8 +40,13 @@ def sequence_format(text: str) -> str | None:
 
 def read_sequences(text: str) -> Sequences:
     """The sequences of a file in any format, aligned or not, with distinct names."""
+    return distinct(read_rows(text))
+
+
+def read_rows(text: str) -> Sequences:
+    """The same as the file has them, where a name may be repeated."""
     if nexus.HEADER.match(text):
-        return distinct(nexus.read_nexus(text))
+        return nexus.read_nexus(text)
     name = sequence_format(text)
     if not name:
         if text.lstrip().startswith(("(", "[&")) or appended_tree(text):
@@ -50,7 +55,7 @@ def read_sequences(text: str) -> Sequences:
             "This is not an alignment in FASTA, PHYLIP, NEXUS, Clustal, Stockholm or MEGA format. "
             f"It begins {excerpt(text[:1000])}."
         )
-    return distinct(_FORMATS[name][1](text[: appended_tree(text)]))
+    return _FORMATS[name][1](text[: appended_tree(text)])
 
 
 def distinct(sequences: Sequences) -> Sequences:

@@ -17,6 +17,8 @@ from selshift.runtime.errors import SelShiftError
 
 def sequences_of(source: Any) -> Sequences:
     """From a Biopython alignment or its records, a mapping of names to text, or an `Alignment`."""
+    if isinstance(source, Sequences):
+        return source
     pairs: Iterable[tuple[Any, Any]]
     if isinstance(source, Alignment):
         pairs = ((name, source.sequence(row)) for row, name in enumerate(source.names))

@@ -12,6 +12,7 @@ import numpy as np
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.evidence.origins import Origin
 from selshift.analysis.evidence.profiles import site_profiles
+from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.notice import counted, listed
@@ -61,7 +62,7 @@ def _empty(dataset: Dataset, counts: np.ndarray) -> Iterator[Flag]:
     covered, tips = counts.sum(axis=1), tips_per_condition(dataset)
     sparse = [
         f"{covered[index]:,} of {tips[index]:,} {dataset.painting.conditions[index].name}"
-        for index in np.flatnonzero(2 * covered < tips)
+        for index in np.flatnonzero(_is_sparse(covered, tips))
     ]
     if sparse:
         yield Flag(
@@ -138,9 +139,18 @@ def _gc(codon: str) -> int:
 
 def _third_positions(dataset: Dataset) -> str:
     """Whether the rest of the gene shows the same drift."""
-    alignment, conditions = dataset.alignment, dataset.tip_conditions
-    if not alignment.is_codon:
+    if not dataset.alignment.is_codon:
         return "Coding sequences would show whether the whole gene moved that way."
+    background, foreground = third_position_gc(dataset)
+    return (
+        f"Over the gene, third positions are {foreground:.1%} GC in the foreground and "
+        f"{background:.1%} in the background."
+    )
+
+
+def third_position_gc(dataset: Dataset) -> tuple[float, float]:
+    """The share of G and C in the background's codons, and in the foreground's."""
+    alignment, conditions = dataset.alignment, dataset.tip_conditions
     step = 1 + alignment.tokens.size // _GC3_SAMPLE_CELLS
     codons = alignment.alphabet.codons[alignment.tokens[:, ::step]]
     strong = np.array([codon[2] in "GC" for codon in alignment.code.codons] + [False])[codons]
@@ -148,10 +158,7 @@ def _third_positions(dataset: Dataset) -> str:
         strong[rows].sum() / max(1, (codons[rows] >= 0).sum())
         for rows in (conditions == BACKGROUND, conditions > BACKGROUND)
     )
-    return (
-        f"Over the gene, third positions are {foreground:.1%} GC in the foreground and "
-        f"{background:.1%} in the background."
-    )
+    return background, foreground
 
 
 def _serine_switch(dataset: Dataset, site: int) -> Iterator[Flag]:
@@ -178,14 +185,36 @@ def _diverse(analysis: Analysis, site: int) -> Iterator[Flag]:
         )
 
 
+def quick_flags(dataset: Dataset) -> np.ndarray:
+    """For every site, the kinds of flag that need no results: "empty", "run", both or ""."""
+    alignment, conditions = dataset.alignment, dataset.painting.num_conditions
+    covered = alignment.residue_counts(dataset.tip_conditions + 1, conditions + 1)[:, 1:].sum(2)
+    empty = _is_sparse(covered, tips_per_condition(dataset)).any(axis=1)
+    rows, sites = np.nonzero(_own_residues(alignment))
+    places = rows * (alignment.num_sites + _NEIGHBOURHOOD) + sites
+    after = np.searchsorted(places, places + _NEIGHBOURHOOD, "right")
+    nearby = after - np.searchsorted(places, places - _NEIGHBOURHOOD)
+    run = np.isin(np.arange(alignment.num_sites), sites[nearby >= _RUN_OF_SITES])
+    return np.array(["", "empty", "run", "empty,run"])[empty + 2 * run]
+
+
+def _is_sparse(covered: np.ndarray, tips: np.ndarray) -> np.ndarray:
+    return 2 * covered < tips
+
+
+def _own_residues(alignment: Alignment) -> np.ndarray:
+    """Whether a sequence alone has its residue where others agree, as (row, site)."""
+    residues = alignment.alphabet.residues[alignment.tokens]
+    counts = alignment.residue_counts(np.zeros(alignment.num_sequences, np.intp), 1)[:, 0]
+    own = (residues >= 0) & (counts[np.arange(alignment.num_sites), residues] == 1)
+    return own & (counts.max(axis=1) > 1)
+
+
 def _run_in_one_sequence(analysis: Analysis, site: int) -> Iterator[Flag]:
     alignment = analysis.dataset.alignment
     start, stop = max(0, site - 1 - _NEIGHBOURHOOD), min(alignment.num_sites, site + _NEIGHBOURHOOD)
     nearby, here = alignment.with_sites(slice(start, stop)), site - 1 - start
-    residues = nearby.alphabet.residues[nearby.tokens]
-    counts = nearby.residue_counts(np.zeros(nearby.num_sequences, np.intp), 1)[:, 0]
-    own = (residues >= 0) & (counts[np.arange(stop - start), residues] == 1)
-    own &= counts.max(axis=1) > 1
+    own = _own_residues(nearby)
     hits = np.zeros(alignment.num_sites, bool)
     for method in analysis.runs:
         hits[analysis.hits(method) - 1] = True
