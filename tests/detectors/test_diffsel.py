@@ -145,7 +145,7 @@ def test_a_convergent_site_is_found_with_its_effect(tmp_path):
     result, serine = analysis["diffsel"], AMINO_ACIDS.index("S")
     columns = {key: values[12] for key, values in result.columns.items()}
     assert np.nanargmax(result.columns["score"]) == 12 and DIFFSEL.hits(result, 0.05)[12]
-    assert columns["score"] == pytest.approx(abs(2 * columns["posterior"] - 1))
+    assert columns["score"] == pytest.approx(abs(2 * columns["positive"] - 1))
     assert columns["residue"] == "S" and columns["effects"].startswith("S +")
     assert 0 < columns["effect_low"] < columns["effect"] < columns["effect_high"]
     low, high = result.profile_intervals[12, 2, serine]

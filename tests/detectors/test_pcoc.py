@@ -8,6 +8,7 @@ from scipy.linalg import expm
 from scipy.optimize import minimize_scalar
 from scipy.special import logsumexp
 
+from benchmarks.pcoc import run_bppml
 from selshift.analysis.detection import detect
 from selshift.analysis.loading import load
 from selshift.data.alignment import Alignment
@@ -21,7 +22,7 @@ from selshift.models.preferences import cat_profiles
 from selshift.models.reversible import normalised, rate_matrix, set_members
 from selshift.runtime.errors import Cancelled, SelShiftError
 from selshift.runtime.job import Job
-from tests.support import ladder, random_dataset, random_proteins
+from tests.support import ladder, peer, random_dataset, random_proteins
 
 C10 = cat_profiles("C10").profiles
 POSTERIORS = ("posterior", "pc_posterior", "oc_posterior")
@@ -177,3 +178,16 @@ def test_refusals():
     alignment = random_proteins(np.random.default_rng(0), tree, 1)
     with pytest.raises(SelShiftError, match="limit with C60 is 1,000"):
         pcoc(Dataset(alignment, tree, Painting.of(tree.is_tip * 1)), profiles="C60")
+
+
+@pytest.mark.parametrize("model", [(1, 6, 0), (3, 3, 1), (8, 2, 1)])
+def test_likelihoods_agree_with_bppml(model, tmp_path):
+    dataset = random_dataset(8, 12, 10, gaps=0.1)
+    theirs, _ = run_bppml(peer("bppml"), dataset, model, False, tmp_path)
+    patterns, convergent = (
+        Patterns.of(dataset.alignment, "amino acid"),
+        dataset.painting.branches > 0,
+    )
+    likelihood = PairLikelihood(dataset.tree, convergent, patterns, C10, np.ones(4), Job(1))
+    ours = likelihood.log_likelihoods(slice(None))[patterns.of_site, *model, 0]
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)

@@ -6,7 +6,7 @@ from selshift.data.dataset import Dataset
 from selshift.detectors.interface import Column, Detector, MethodResult, Option, Options
 from selshift.runtime.job import Job
 
-THRESHOLD = 0.95
+THRESHOLD = 0.8  # The original lists an effect when its sign has a probability above 0.9.
 
 _COLUMNS = (
     Column(
@@ -20,7 +20,7 @@ _COLUMNS = (
     Column("effect", "effect", "The posterior mean change in its scaled fitness, centred."),
     Column("effect_low", "effect from", "The 95% credible interval's lower end.", detail=True),
     Column("effect_high", "effect to", "The 95% credible interval's upper end.", detail=True),
-    Column("posterior", "P", "The probability that this effect is positive.", "probability", True),
+    Column("positive", "P", "The probability that this effect is positive.", "probability", True),
     Column(
         "effects",
         "all effects",
@@ -42,7 +42,7 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
 
 
 def _hits(result: MethodResult, fdr: float) -> np.ndarray:
-    return result.columns["score"] >= THRESHOLD
+    return result.columns["score"] > THRESHOLD
 
 
 DIFFSEL = Detector(
@@ -50,8 +50,8 @@ DIFFSEL = Detector(
     title="Diffsel",
     summary=(
         "Estimates how each amino acid's fitness changes with the trait, with credible intervals, "
-        "by MCMC on codons. It ranks sites as well as Pelican and needs no branch lengths, but is "
-        "by far the slowest method."
+        "by MCMC on codons. It needs no branch lengths, but takes minutes: use it to describe the "
+        "shifts in a gene that a quicker method has picked."
     ),
     citation=(
         "Parto S, Lartillot N (2018). Molecular adaptation in Rubisco: discriminating between "
@@ -78,5 +78,5 @@ DIFFSEL = Detector(
     ),
     needs_codons=True,
     hits=_hits,
-    hit_rule=f"score ≥ {THRESHOLD}",
+    hit_rule=f"score > {THRESHOLD}",
 )

@@ -8,6 +8,7 @@ import numpy as np
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.notice import Notice, counted, listed
+from selshift.detectors.diffsel import THRESHOLD
 from selshift.detectors.diffsel.convergence import Convergence, convergence
 from selshift.detectors.diffsel.sampling import GENE_QUANTITIES, NUM_CHAINS, Draws, sample
 from selshift.detectors.diffsel.summary import (
@@ -25,7 +26,6 @@ MOST_RHAT = 1.05
 # Effective sizes to reach, as shares of the draws: by default the original's 300, and 100.
 _GENE_ESS, _SITE_ESS = 0.3, 0.1
 _MOST_KEPT = 15_000_000  # Sites × conditions × draws of a chain: 1.2 GB.
-_LISTED = 0.8  # The original lists effects whose sign has a probability above 0.9.
 
 
 def find_effects(dataset: Dataset, size: int, most_iterations: int, job: Job) -> MethodResult:
@@ -89,7 +89,7 @@ def _columns(effects: Effects, limits: np.ndarray, foregrounds: list[str]) -> di
 
     def describe(site: int) -> str:
         means = effects.means[site]
-        sure = sorted(np.flatnonzero(sureness[site] > _LISTED), key=lambda index: -means[index])
+        sure = sorted(np.flatnonzero(sureness[site] > THRESHOLD), key=lambda index: -means[index])
         return "; ".join(
             f"{names[i]} {means[i]:+.2f} ({limits[site, i, 0]:.2f} to {limits[site, i, 1]:.2f})"
             for i in sure
@@ -101,7 +101,7 @@ def _columns(effects: Effects, limits: np.ndarray, foregrounds: list[str]) -> di
         "effect": effects.means[leading],
         "effect_low": limits[leading][:, 0],
         "effect_high": limits[leading][:, 1],
-        "posterior": effects.positive[leading],
+        "positive": effects.positive[leading],
         "effects": np.array([describe(site) for site in range(len(sureness))]),
         "rhat": effects.rhat,
         "ess": effects.ess.round(),
