@@ -1,5 +1,7 @@
 """Slow work on other threads, with its progress, results and errors brought back to the window."""
 
+import os
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator
@@ -107,6 +109,8 @@ class Runner(QObject):
         def deliver(receiver: Callable[[Any], object], value: object) -> None:
             self._call.emit(lambda: task.cancelled or receiver(value))
 
+        if sys.platform == "linux":
+            os.nice(5)  # Only for this thread and those it starts, so that drawing goes first.
         try:
             result = work(task.job)
             for each in result if isinstance(result, Generator) else [result]:
