@@ -37,12 +37,14 @@ class InferredTree:
 
     Attributes:
         dataset: The alignment on the tree, ready to be painted. Its notices say what was done.
+        notices: Those of the search alone.
         parameters: The model's estimates, by name.
         criteria: AICc and BIC, and the log-likelihood on the scale on which models compare.
         support: For each node of the tree below an inner branch.
     """
 
     dataset: Dataset
+    notices: tuple[Notice, ...]
     model: str
     lnl: float
     parameters: Mapping[str, Any]
@@ -96,7 +98,7 @@ def rank_models(
     job: Job | None = None,
     **keywords: Any,
 ) -> Ranking:
-    """Search under each model, and rank them. The best one's tree gets branch support.
+    """Search under each model, and rank them.
 
     It takes the keywords of `infer_tree`, but `search` is `spr` by default.
     """
@@ -114,7 +116,7 @@ def rank_models(
         models = [models]
     genes = inputs.genes(models or default_models(inputs.dataset.alignment))
     shares = np.cumsum([0, *(gene.cost for gene in genes)]) / sum(gene.cost for gene in genes)
-    searching = job.part(0.01, 0.95)
+    searching = job.part(0.01, 0.9)
     results: list[tuple[GeneModel, Found, Criteria]] = []
     with single_blas_thread():
         for gene, first, last in zip(genes, shares, shares[1:], strict=False):
@@ -125,12 +127,12 @@ def rank_models(
         criterion = "bic" if any(math.isnan(scores.aicc) for *_, scores in results) else "aicc"
         results.sort(key=lambda result: getattr(result[2], criterion))
         notices = _ranking_notices(len(results), len(genes), criterion)
-        trees = []
+        trees: list[InferredTree] = []
         for gene, found, scores in results:
             found = found._replace(notices=[*found.notices, *notices])
-            finishing = job.part(0.95, 1, "Testing the branches")
+            span = len(trees) / len(results), (len(trees) + 1) / len(results)
+            finishing = job.part(0.9, 1, "Testing the branches").part(*span)
             trees.append(_finished(inputs, gene, found, scores, options, outgroup, finishing))
-            options = replace(options, support="none")
     for _, found, _ in results:
         if found.checkpoint and not watch.stop.is_set():
             found.checkpoint.remove()
@@ -181,7 +183,7 @@ def _finished(
         dataset = replace(dataset, tree=replace(fitted.tree, labels=tuple(labels)))
         notices.append(Notice("method", f"Branches are labelled with {SUPPORTS[options.support]}."))
     return InferredTree(
-        dataset.with_notices(*notices), gene.model.name, fitted.lnl,
+        dataset.with_notices(*notices), tuple(notices), gene.model.name, fitted.lnl,
         gene.model.describe(fitted.values), scores, gene.site_log_likelihoods(fitted, job), support,
         options, inputs.start if isinstance(inputs.start, str) else "user", job.seed, found.stopped,
     )  # fmt: skip

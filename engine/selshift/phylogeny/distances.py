@@ -8,7 +8,7 @@ from selshift.phylogeny import distance_kernels
 from selshift.phylogeny.topology import Topology
 from selshift.runtime.job import Job
 
-_GRID = np.geomspace(1e-4, 20, 32)
+_GRID = np.geomspace(1e-4, 20, 48)
 SATURATED = float(_GRID[-1])
 
 

@@ -58,6 +58,18 @@ class GeneModel:
             fit = fitter.fit(self.model, values, tree.lengths, job, tolerance=tolerance)
         return FittedTree(tree.with_lengths(fit.lengths), fit.values, fit.lnl, fit.converged)
 
+    def best_fit(self, tree: Tree, job: Job) -> FittedTree:
+        """From scratch, and again from the tree's own lengths, which may be in any unit.
+
+        Where a change fits on either of two short branches, the lengths have several maxima.
+        """
+        fitted = self.fit(tree, job.part(0, 0.6))
+        if not (np.isfinite(tree.total_length) and tree.lengths.min() >= 0 < tree.total_length):
+            return fitted
+        lengths = tree.lengths * (fitted.tree.total_length / tree.total_length)
+        other = self.fit(tree.with_lengths(lengths), job.part(0.6, 1), fitted.values)
+        return other if other.lnl > fitted.lnl + 1e-3 else fitted
+
     def site_log_likelihoods(self, fitted: FittedTree, job: Job) -> np.ndarray:
         """One for each column of the alignment, so a codon's three bases are added up."""
         patterns = self._patterns_on(fitted.tree)

@@ -64,7 +64,7 @@ def find_tree(
 ) -> Found:
     """The best tree found, which is unrooted unless it is the user's own, kept fixed."""
     if isinstance(start, Tree) and options.fixed_topology:
-        fitted = gene.fit(start, job.part(0, 1, "Fitting the model"), tolerance=_FINAL_TOLERANCE)
+        fitted = gene.best_fit(start, job.part(0, 1, "Fitting the model"))
         watch.on_likelihood(gene.model.name, fitted.lnl)
         return Found(fitted, [])
     gene, copies = distinct_sequences(gene)
