@@ -56,21 +56,26 @@ class Chart(QWidget):
         every_x = np.concatenate([each.x for each in self.series])
         left, right = min(0, every_x.min()) - bar_width / 2, every_x.max() + bar_width / 2
         right += 0.02 * (right - left) or 1
-        top = 1.05 * max(float(each.y.max()) for each in self.series) or 1
+        every_y = np.concatenate([each.y for each in self.series])
+        bottom, top = 0.0, 1.05 * float(every_y.max()) or 1
+        if every_y.min() < 0:  # Such as log-likelihoods, for which zero is far away.
+            margin = max(0.05 * float(np.ptp(every_y)), 1)
+            bottom, top = float(every_y.min()) - margin, float(every_y.max()) + margin
+            area.setLeft(area.left() + 5 * len(f"{bottom:.0f}") - 10)
 
         def across(x: Any) -> Any:
             return area.left() + (x - left) / (right - left) * area.width()
 
         def up(y: Any) -> Any:
-            return area.bottom() - y / top * area.height()
+            return area.bottom() - (y - bottom) / (top - bottom) * area.height()
 
         with QPainter(self) as painter:
             painter.setFont(font(11))
-            for value in ticks(0, top, area.height() / 30):
+            for value in ticks(bottom, top, area.height() / 30):
                 painter.setPen(pen(colours.border if value == 0 else colours.hover))
                 painter.drawLine(QLineF(area.left(), up(value), area.right(), up(value)))
                 painter.setPen(pen(colours.muted))
-                draw_text(painter, area.left() - 6, up(value), f"{value:g}", RIGHT)
+                draw_text(painter, area.left() - 6, up(value), f"{value:.10g}", RIGHT)
             for value in ticks(left, right, area.width() / 50, self._whole_x):
                 draw_text(painter, across(value), area.bottom() + 11, f"{value:g}", CENTRE)
             draw_text(painter, area.center().x(), area.bottom() + 27, self._titles[0], CENTRE)
