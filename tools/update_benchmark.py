@@ -14,7 +14,7 @@ from pathlib import Path
 
 from selshift.analysis.benchmark import benchmark
 from selshift.analysis.loading import load_tree
-from selshift.analysis.paper import SLOW_SITES, paper_cases
+from selshift.analysis.paper import DIFFSEL_TIPS, SLOW_SITES, paper_cases
 from selshift.cli.console import job_with_progress
 from selshift.detectors.registry import DETECTORS
 from selshift.report.benchmark_folder import summary_tables, write_benchmark
@@ -35,12 +35,18 @@ def markdown(table):
     return "\n".join([f"{table.title}:", "", *(f"| {' | '.join(row)} |" for row in rows)])
 
 
+def affordable(case):
+    """Diffsel alone would take longer than all the rest, so it keeps to the main experiments."""
+    kept = case.part in ("4", "5", "6", "table 2") and case.tree.num_tips <= DIFFSEL_TIPS
+    return case if kept else case._replace(left_out=("diffsel",))
+
+
 def main():
     loaded = {name: load_tree(DATA / name / "tree.nhx") for name in TREES}
     designs = {name: Design(found.tree, found.painting) for name, found in loaded.items()}
     with job_with_progress(threads=None, seed=1) as job:
         measured = benchmark(
-            paper_cases(designs, NULL, SHIFTED, Scenario()),
+            list(map(affordable, paper_cases(designs, NULL, SHIFTED, Scenario()))),
             sys.argv[1:] or list(DETECTORS),
             profiles=read_profiles(DATA / "profiles-rey2019.tsv"),
             slow_sites=SLOW_SITES,

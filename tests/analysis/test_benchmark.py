@@ -31,8 +31,14 @@ def test_a_measurement_is_what_a_user_would_count():
 
 def test_a_slow_method_gets_a_sample_in_the_same_proportions(monkeypatch):
     monkeypatch.setattr(module, "SLOW_METHODS", ("multinomial",))
-    measured, *_, limit = benchmark([Case("a", *DESIGN, 900, 100)], ["multinomial"], slow_sites=50)
-    assert (measured.null, measured.shifted, limit.null) == (45, 5, 900)
+    cases = [Case("a", *DESIGN, 900, 100), Case("b", *DESIGN, 90, 10, left_out=("multinomial",))]
+    measured = benchmark(cases, ["multinomial"], slow_sites=50)
+    assert [(m.title, m.null, m.shifted) for m in measured] == [
+        ("Multinomial (50 sites)", 45, 5),
+        ("Limit", 900, 100),
+        ("Limit (50 sites)", 45, 5),
+        ("Limit", 90, 10),
+    ]
 
 
 def test_a_method_that_refuses_one_tree_does_not_stop_the_rest():

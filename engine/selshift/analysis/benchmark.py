@@ -26,7 +26,7 @@ from selshift.simulation.simulator import check_simulation
 from selshift.simulation.trees import scaled_lengths
 
 LEVELS = (0.05, 0.01, 0.001)
-ORACLE = "oracle"
+ORACLE, LIMIT = "oracle", "Limit"
 # These take tens of times as long as the others, so they can be given fewer sites.
 SLOW_METHODS = ("branch-site", "diffsel")
 
@@ -94,7 +94,8 @@ def benchmark(
     Args:
         options: For each method's name, the options that differ from its defaults.
         calibrate: Whether site tests are judged by calibrated p-values, or as published.
-        slow_sites: The most sites that `SLOW_METHODS` are given.
+        slow_sites: The most sites that `SLOW_METHODS` are given. The oracle is then scored on
+            that sample too.
     """
     job = job or Job()
     detectors = list({found.name: found for found in map(detector, methods)}.values())
@@ -121,15 +122,22 @@ def benchmark(
             oracle=True,
             job=part.part(0, 0.05),
         )
-        for index, found in enumerate(detectors):
-            share = part.part(0.05, 1).part(index / len(detectors), (index + 1) / len(detectors))
-            cap = slow_sites if found.name in SLOW_METHODS else None
-            if found.name not in case.left_out:
-                yield _run(case, gene, found, warm[found.name].options, calibrate, cap, share)
-        if gene.oracle is not None:
-            hits = oracle_q_values(gene.oracle, gene.shifted.mean()) <= DEFAULT_FDR
-            blank = Measurement(case, ORACLE, "Limit")
-            yield _scored(blank, gene.shifted, gene.oracle, hits)
+        # Cases share their sites' profiles, so each has its own sample, lest all share its luck.
+        rng = job.random(9051, crc32(f"{case.name} {case.scenario.title}".encode()))
+        every, sample = np.arange(len(gene.shifted)), _sample(gene.shifted, slow_sites, rng)
+        running = [found for found in detectors if found.name not in case.left_out]
+        for index, found in enumerate(running):
+            share = part.part(0.05, 1).part(index / len(running), (index + 1) / len(running))
+            sites = sample if found.name in SLOW_METHODS else every
+            yield _run(case, gene, sites, found, warm[found.name].options, calibrate, share)
+        if gene.oracle is None:
+            return
+        sampled = len(sample) < len(every) and any(d.name in SLOW_METHODS for d in running)
+        for sites in [every, sample] if sampled else [every]:
+            scores, shifted = gene.oracle[sites], gene.shifted[sites]
+            hits = oracle_q_values(scores, shifted.mean()) <= DEFAULT_FDR
+            blank = Measurement(case, ORACLE, _title(LIMIT, gene, sites))
+            yield _scored(blank, shifted, scores, hits)
 
     done: dict[Case, list[Measurement]] = {}  # Two parts may share an experiment.
     measurements: list[Measurement] = []
@@ -146,20 +154,16 @@ def benchmark(
 def _run(
     case: Case,
     gene: Simulation,
+    sites: np.ndarray,
     method: Detector,
     options: Options,
     calibrate: bool,
-    cap: int | None,
     job: Job,
 ) -> Measurement:
-    # Cases share their sites' profiles, so each has its own sample, lest one's luck be everyone's.
-    rng = job.random(9051, crc32(f"{case.name} {case.scenario.title}".encode()))
-    sites = _sample(gene.shifted, cap, rng)
     alignment, shifted = gene.dataset.alignment.with_sites(sites), gene.shifted[sites]
     blind = Dataset(alignment, gene.dataset.tree, gene.dataset.painting)
     title = method.title + ", calibrated" * (calibrate and P_CALIBRATED in method.columns)
-    title += f" ({cap:,} sites)" if len(sites) < len(gene.shifted) else ""
-    blank, start = Measurement(case, method.name, title), time.process_time()
+    blank, start = Measurement(case, method.name, _title(title, gene, sites)), time.process_time()
     try:
         result = detect(
             blind, method.name, options={method.name: options}, calibrate=calibrate, job=job
@@ -179,6 +183,10 @@ def _run(
         false_positives=_rates(p[~shifted]),
         variable_false_positives=_rates(p[~shifted & variable]),
     )
+
+
+def _title(method: str, gene: Simulation, sites: np.ndarray) -> str:
+    return f"{method} ({len(sites):,} sites)" if len(sites) < len(gene.shifted) else method
 
 
 def _sample(shifted: np.ndarray, cap: int | None, rng: np.random.Generator) -> np.ndarray:

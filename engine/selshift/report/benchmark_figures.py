@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, NullLocator
 
-from selshift.analysis.benchmark import LEVELS, ORACLE, Measurement
+from selshift.analysis.benchmark import LEVELS, LIMIT, ORACLE, Measurement
 from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DETECTORS
 from selshift.report.benchmark_tables import case_labels, titles_of
@@ -102,6 +102,8 @@ def _dots(measurements: Sequence[Measurement], title: str, panels: Sequence[_Pan
             if method in titles:
                 y += 0.8 * ((titles.index(method) + 0.5) / len(titles) - 0.5)
                 axes.hlines(y, low, high, style["color"], linewidth=1.1)
+            else:
+                axes.vlines(value, y - 0.42, y + 0.42, style["color"], linewidth=1)
             axes.plot(value, y, clip_on=False, **style)
         _value_axis(axes, panel)
         for row in range(0, len(rows), 2):
@@ -126,7 +128,8 @@ def _style(measured: Measurement) -> dict[str, Any]:
     """A method keeps its colour and marker in every figure."""
     style = {"label": measured.title, "linestyle": "", "zorder": 3}
     if measured.method == ORACLE:
-        return style | {"color": _INK, "marker": "|", "markersize": 16, "zorder": 2}
+        colour = _INK if measured.title == LIMIT else "#b4b9c0"
+        return style | {"color": colour, "marker": "|", "markersize": 10, "zorder": 2}
     index = list(DETECTORS).index(measured.method)
     return style | {
         "color": _COLOURS[index % len(_COLOURS)],
