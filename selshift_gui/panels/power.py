@@ -10,9 +10,10 @@ from selshift_gui.dialog import Dialog, choice, number
 from selshift_gui.panels.methods import Plan
 from selshift_gui.session import Session
 from selshift_gui.style.theme import theme
-from selshift_gui.views.chart import Chart, Series
+from selshift_gui.views.chart import Series
+from selshift_gui.views.outcome import Outcome
 from selshift_gui.warmup import SIMULATION
-from selshift_gui.widgets import STRETCH, Callout, column, frame, paragraph, row
+from selshift_gui.widgets import Callout
 
 _RATES = np.linspace(0.01, 0.25, 25)
 
@@ -36,16 +37,9 @@ class PowerDialog(Dialog):
         self.add_field("False discovery rate", self.fdr).valueChanged.connect(self._describe)
         warnings = design_warnings(session.document.dataset)
         self.warning = Callout(" ".join(notice.text for notice in warnings[:3]))
-        self.headline, self._details = paragraph(role="heading"), paragraph(role="muted")
-        self._chart = Chart("False discovery rate", "Found, %")
-        words = column(self.headline, self._details, STRETCH)
-        both = row(words, self._chart, spacing=18, margins=14)
-        both.setStretch(0, 1)
-        both.setStretch(1, 1)
-        self._result = frame(both, "card")
-        self._result.hide()
+        self.outcome = Outcome("False discovery rate", "Found, %")
         self.body.addWidget(self.warning)
-        self.body.addWidget(self._result)
+        self.body.addWidget(self.outcome)
         self.setMinimumWidth(720)
 
     def perform(self) -> None:
@@ -66,13 +60,11 @@ class PowerDialog(Dialog):
         if result.oracle_q is not None:
             limit = np.array([result.limit(rate).value for rate in _RATES])
             series.insert(0, Series("line", _RATES, 100 * limit, "Oracle", theme().faint))
-        self._chart.plot(*series)
-        self._result.show()
+        self.outcome.chart.plot(*series)
         self._describe()
 
     def _describe(self) -> None:
         if self._power:
-            headline, *details = self._power.sentences(self.fdr.value())
-            self.headline.setText(headline)
-            self._details.setText(" ".join([*details, self._power.notices[-1].text]))
+            sentences = self._power.sentences(self.fdr.value())
+            self.outcome.describe([*sentences, self._power.notices[-1].text])
             self.grow()

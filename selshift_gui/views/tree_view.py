@@ -31,7 +31,9 @@ from selshift_gui.views.rows import (
     wheel_factor,
     wheel_pixels,
 )
+from selshift_gui.views.tree_marks import draw_header, draw_substitutions, label_nodes
 from selshift_gui.views.tree_scene import TreeScene, leaf_name, text_size
+from selshift_gui.views.tree_tips import draw_tips
 from selshift_gui.widgets import tooltip
 
 _MARGIN = 12
@@ -142,7 +144,8 @@ class TreeView(QWidget):
         scene, colours, history = self.scene, theme(), self._findings.history
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), colours.surface)
-            scene.draw(painter)
+            draw_tips(painter, scene)
+            scene.draw_branches(painter)
             if self._boxing and self._dragged_to:
                 self._preview(painter, scene, scene.branches_in(self._box), toggle=False)
                 painter.setPen(pen(colours.accent, dashed=True))
@@ -151,12 +154,12 @@ class TreeView(QWidget):
             elif self._hovered is not None and not self._dragged_to:
                 self._preview(painter, scene, self._brush.reach(self._hovered), toggle=True)
             if self.shown["ancestors"] or self.shown["support"]:
-                scene.label_nodes(painter, self._node_label)
+                label_nodes(painter, scene, self._node_label)
             if history and self.shown["substitutions"]:
-                scene.draw_substitutions(painter, history)
+                draw_substitutions(painter, scene, history)
             if self._by_keyboard and self._hovered is not None:
                 scene.ring_marks(painter, scene.layout.points[[self._hovered]], colours.accent, 11)
-            scene.draw_header(painter)
+            draw_header(painter, scene)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

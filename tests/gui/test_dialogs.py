@@ -80,7 +80,7 @@ def test_power_is_estimated_and_a_single_origin_is_warned_of(user, gene):
     choose(user.dialog.method, "pelican")
     user.confirm()
     user.dialog.fdr.setValue(0.2)
-    assert "rate of 0.2, expect Pelican to find" in user.dialog.headline.text()
+    assert "rate of 0.2, expect Pelican to find" in user.dialog.outcome.headline.text()
 
 
 @pytest.mark.parametrize("tree", ["open", "random"])

@@ -1,0 +1,105 @@
+"""What is written on and above the tree: substitutions, labels, the scale bar and the key."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from selshift.analysis.evidence.history import History
+from selshift.data.genetic_code import AMINO_ACIDS
+from selshift.report.residues import residue_fill
+from selshift_gui.drawing import (
+    CENTRE,
+    INK_ON_FILL,
+    RIGHT,
+    draw_dots,
+    draw_text,
+    font,
+    pen,
+)
+from selshift_gui.style.theme import theme
+from selshift_gui.views.rows import LEAST_FOR_TEXT
+from selshift_gui.views.tree_scene import TreeScene
+
+_MOST_LABELS, _MOST_LABELS_IN_OVERVIEW = 150, 30
+_LABEL_SIZE = 31, 14
+_LONGEST_KEY = 6
+
+
+def draw_substitutions(painter: QPainter, scene: TreeScene, history: History) -> None:
+    """A label on each branch that changes. Where there is no room for one, a dot."""
+    nodes, colours = scene.in_view(history.substitutions), theme()
+    places = scene.pixels(scene.layout.midpoints[nodes])
+    width, height = _LABEL_SIZE
+    labelled: list[int] = []
+    if len(nodes) <= (_MOST_LABELS if scene.pitch >= LEAST_FOR_TEXT else _MOST_LABELS_IN_OVERVIEW):
+        for index, place in enumerate(places):
+            if not (np.abs(places[labelled] - place) < (width, height - 1)).all(axis=1).any():
+                labelled.append(index)
+    painter.save()
+    painter.setClipRect(scene.area)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setFont(font(10, bold=True))
+    for node, (x, y) in zip(nodes[labelled], places[labelled], strict=True):
+        x = min(max(x, width / 2 + 1), scene.area.right() - width / 2 - 1)
+        painter.setPen(pen(colours.surface))
+        painter.setBrush(QColor(residue_fill(history.letter(node))))
+        painter.drawRoundedRect(QRectF(x - width / 2, y - height / 2, width, height), 4, 4)
+        painter.setPen(pen(INK_ON_FILL))
+        draw_text(painter, x, y, history.change(node), CENTRE)
+    x, y = np.delete(places, labelled, axis=0).T
+    residues = history.residues[np.delete(nodes, labelled)]
+    draw_dots(painter, x, y, colours.muted, 7)
+    for residue in np.unique(residues):
+        mine = residues == residue
+        draw_dots(painter, x[mine], y[mine], residue_fill(AMINO_ACIDS[residue]), 5.5)
+    painter.restore()
+
+
+def label_nodes(painter: QPainter, scene: TreeScene, text_of: Callable[[int], str]) -> None:
+    """Small text beside the inner nodes, if there is room."""
+    if scene.pitch < LEAST_FOR_TEXT:
+        return
+    nodes = scene.in_view(np.flatnonzero(~scene.layout.tree.is_tip))
+    painter.save()
+    painter.setClipRect(scene.area)
+    painter.setFont(font(9))
+    painter.setPen(pen(theme().text))
+    for node, (x, y) in zip(nodes, scene.pixels(scene.layout.points[nodes]), strict=True):
+        draw_text(painter, x + 3, y, text_of(node))
+    painter.restore()
+
+
+def draw_header(painter: QPainter, scene: TreeScene) -> None:
+    """The scale bar, and the title of the site's residues."""
+    colours, y = theme(), round(scene.area.top() / 2)
+    painter.setFont(font(11))
+    painter.setPen(pen(colours.muted))
+    if bar := scene.layout.scale_bar(min(90, scene.area.width() / 3) / scene.scale[0]):
+        left, right = 12, 12 + round(bar.width * scene.scale[0])
+        painter.drawLine(QLineF(left, y, right, y))
+        for x in left, right:
+            painter.drawLine(QLineF(x, y - 3, x, y + 3))
+        draw_text(painter, right + 7, y, f"{bar.length:g}")
+    if not scene.document.site:
+        return
+    painter.setFont(font(11, bold=True))
+    painter.setPen(pen(colours.accent))
+    title, end = f"Site {scene.document.site}", scene.site_left + scene.site_width - 4
+    if scene.is_circular:
+        end = scene.area.right() - 12
+    draw_text(painter, end, y, title, RIGHT)
+    if scene.pitch < LEAST_FOR_TEXT:
+        _draw_key(painter, scene, end - painter.fontMetrics().horizontalAdvance(title) - 8, y)
+
+
+def _draw_key(painter: QPainter, scene: TreeScene, right: float, y: float) -> None:
+    """What the colours mean, where the tips are too close for letters."""
+    _, letters = scene.site_cells(scene.layout.leaves)
+    kinds, counts = np.unique(letters[letters != ord("-")], return_counts=True)
+    painter.setFont(font(10, bold=True))
+    painter.setPen(pen(INK_ON_FILL))
+    for place, letter in enumerate(map(chr, kinds[np.argsort(counts)][-_LONGEST_KEY:]), 1):
+        painter.fillRect(QRectF(right - 16 * place, y - 7, 15, 15), residue_fill(letter))
+        draw_text(painter, right - 16 * place + 7.5, y + 0.5, letter, CENTRE)
