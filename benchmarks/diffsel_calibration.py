@@ -63,7 +63,7 @@ def ranks_of_truth(seed):
     chain, ranks = Chain(alignment, tree, CONDITIONS, Job(1, seed), 0), dict.fromkeys(truth, 0)
     arena = chain.arena()
     for sweep in range(-WARM_UP, DRAWS * SPACING):
-        chain.move_gene([chain.move_sites(chain.blocks[0], arena, 0.2 * (sweep < 0))])
+        chain.move_gene(chain.move_sites(chain.blocks[0], arena, 0.2 * (sweep < 0)))
         if sweep >= 0 and sweep % SPACING == 0:
             state = chain.points, chain.lengths, chain.exchangeabilities
             for name, values in quantities(*state, chain.mutation.frequencies, tips).items():

@@ -65,7 +65,7 @@ def test_the_likelihood_agrees_with_plain_pruning_after_a_move(seed, code, num_c
     dataset = gene(seed, 5, 3, num_conditions, code)
     tree, alignment, changes = dataset.tree, dataset.alignment, dataset.alignment.code.changes
     chain = started(dataset)[0]
-    chain.move_gene([chain.move_sites(chain.blocks[0], chain.arena(), 0.0)])
+    chain.move_gene(chain.move_sites(chain.blocks[0], chain.arena(), 0.0))
     chain.lengths[:] = tree.lengths
 
     fitness, size = fitnesses(chain.points), len(alignment.code.codons)

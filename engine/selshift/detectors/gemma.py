@@ -10,10 +10,11 @@ from selshift.data.tree import Tree
 from selshift.detectors.interface import Column, Detector, MethodResult, Options
 from selshift.detectors.site_test import SITE_TEST_COLUMNS, SiteDesign
 from selshift.detectors.statistics import benjamini_hochberg
+from selshift.likelihood.interpolation import LogGrid
 from selshift.runtime.job import Job
 
-_RATIOS = (1e-5, 1e5, 48)  # GEMMA's limits on λ, and how many values stand in for the range.
-_BLOCK_CELLS = 2**19
+_RATIOS = LogGrid(1e-5, 1e5, 40)  # GEMMA's limits on λ.
+_BLOCK_CELLS = 2**17
 _MOST_MARKERS = 512
 # A residue that matches the trait exactly leaves no variance, and only rounding would give its p.
 _LEAST_UNEXPLAINED = 1e-9
@@ -36,28 +37,30 @@ def associate(
         markers: Rows of (site, amino acid).
     """
     from selshift.likelihood.contrasts import Contrasts
-    from selshift.likelihood.interpolation import LogGrid
 
-    grid, df = LogGrid(*_RATIOS), tree.num_tips - 2
+    df = tree.num_tips - 2
     fixed = np.array([np.ones(tree.num_tips), trait])
-    contrasts = Contrasts(tree, grid.points, fixed)
+    contrasts = Contrasts(tree, _RATIOS.points, fixed)
     _, (ones, one_y), (_, yy) = contrasts.products(fixed)
-    yy = yy - one_y**2 / ones
+    yy, constant = yy - one_y**2 / ones, -contrasts.log_determinants - np.log(ones)
 
     def test(block: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cells = residues[block[:, 0]]
-        known, present = cells >= 0, cells == block[:, 1:]
-        share = (present.sum(axis=1, dtype=np.int32) / known.sum(axis=1, dtype=np.int32))[:, None]
-        # The intercept absorbs a constant, and the kernel skips clades of zeros.
-        xx, one_x, xy = contrasts.products(np.where(known, present, share) - share.round())
-        xx, xy = xx - one_x**2 / ones, xy - one_x * one_y / ones
-        unexplained = np.log(np.maximum(1 - xy**2 / (xx * yy), _LEAST_UNEXPLAINED))
-        deviance = contrasts.log_determinants + np.log(ones * xx) + df * (unexplained + np.log(yy))
-        ratios = grid.peak(-deviance)
-        # The signed root of F / df is smooth where the effect passes through zero.
-        signed = xy / np.sqrt(xx * yy) * np.exp(-unexplained / 2)
-        root, effect = grid.at(np.array([signed, xy / xx]), ratios)
-        return _log_student_tail(1 / (1 + root**2), df), effect
+        missing, present = cells < 0, cells == block[:, 1:].astype(cells.dtype)
+        share = present.sum(axis=1, dtype=np.int32) / (~missing).sum(axis=1, dtype=np.int32)
+        # The kernel skips clades of zeros, so a common residue is tested by its absence.
+        common = share > 0.5
+        values = (present ^ common[:, None]).astype(float)
+        np.copyto(values, np.abs(common - share)[:, None], where=missing)
+        xx, one_x, xy = contrasts.products(values)
+        xx, xy = xx - one_x * one_x / ones, xy - one_x * (one_y / ones)
+        effects = xy / xx
+        residual = np.maximum(yy - xy * effects, yy * _LEAST_UNEXPLAINED)
+        ratios = _RATIOS.peak(constant - np.log(xx) - df * np.log(residual))
+        # Unlike its square, t / √df is smooth where the effect passes through zero.
+        signed = effects * np.sqrt(xx / residual)
+        root, effect = _RATIOS.at(np.array([signed, effects]), ratios)
+        return _log_student_tail(1 / (1 + root**2), df), effect * (1 - 2 * common)
 
     size = int(np.clip(_BLOCK_CELLS // tree.num_tips, 1, _MOST_MARKERS))
     blocks = np.split(markers, range(size, len(markers), size))
@@ -79,7 +82,7 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
     alignment, design = dataset.alignment, SiteDesign.of_tips(dataset)
     conditions, tested = dataset.tip_conditions, design.tested
     seen = design.counts.any(axis=1) & tested[:, None]
-    residues = alignment.alphabet.residues.take(alignment.tokens.T)
+    residues = alignment.alphabet.residues[alignment.tokens].T.copy()
     markers = np.argwhere(seen)
     # Of two residues, each is the other's absence, so one test serves both.
     sites, trait = markers[:, 0], conditions > conditions.min()

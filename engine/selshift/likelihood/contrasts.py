@@ -46,7 +46,8 @@ class Contrasts:
         products = aligned_zeros((3, len(values), count))
         means, contrasts = aligned_zeros((2, size + 1, count))
         contrast_products(
-            self._parents, self._rows, self._weights, self._fixed, values * self._roots_of_depths,
+            self._parents, self._rows, self._weights, self._fixed, self._roots_of_depths,
+            np.ascontiguousarray(values, float),
             np.empty(size + 1, np.int64), means, contrasts, products,
         )  # fmt: skip
         return products, contrasts[:-1]

@@ -39,6 +39,7 @@ def contrast_products(
     rows: np.ndarray,
     weights: np.ndarray,
     fixed: np.ndarray,
+    scales: np.ndarray,
     values: np.ndarray,
     places: np.ndarray,
     means: np.ndarray,
@@ -49,6 +50,7 @@ def contrast_products(
 
     Args:
         rows: For each node, its column of `values`, or −1 for an inner node.
+        scales: A factor on each tip's value.
         places: Scratch: where each node's mean is, with one more for the root's missing parent.
     """
     count, width = len(parents), weights.shape[2] // LANES
@@ -58,16 +60,19 @@ def contrast_products(
             places[node] = -1
         places[count] = zeros
         for node in range(count - 1, -1, -1):
-            own, later, here = places[node], places[parents[node]], node * width
-            if rows[node] >= 0:
-                value = values[row, rows[node]]
+            index = np.uint64(node)
+            parent = np.uint64(parents[index] if node else count)
+            own, later, here = places[index], places[parent], node * width
+            if rows[index] >= 0:
+                tip = np.uint64(rows[index])
+                value = values[row, tip] * scales[tip]
                 own = here if value != 0 else zeros
                 for v in range(width if value != 0 else 0):
                     store(means, here + v, splat(value))
             if later < 0 or own == later:
-                places[parents[node]] = own
+                places[parent] = own
                 continue
-            places[parents[node]] = here
+            places[parent] = here
             for v in range(width):
                 at, mean = 2 * here + v, load(means, later + v)
                 difference = load(means, own + v) - mean

@@ -3,7 +3,6 @@
 from functools import cached_property
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 _FINE = 8  # Steps of the search for a peak, for each point.
 
@@ -13,8 +12,10 @@ class LogGrid:
 
     def __init__(self, low: float, high: float, count: int) -> None:
         self._middle, self._radius = np.log(low * high) / 2, np.log(high / low) / 2
-        self.points = self._value(chebpts2(count))
-        self._to_series = np.linalg.inv(chebvander(chebpts2(count), count - 1))
+        self._places = -np.cos(np.linspace(0, np.pi, count))
+        self.points = self._value(self._places)
+        self._signs = (-1.0) ** np.arange(count)
+        self._signs[[0, -1]] /= 2
 
     def weights(self, values: np.ndarray) -> np.ndarray:
         """What each point weighs at each value. One beyond the grid is taken at its end."""
@@ -40,8 +41,9 @@ class LogGrid:
         return self._weights(np.linspace(-1, 1, _FINE * len(self.points))).T
 
     def _weights(self, places: np.ndarray) -> np.ndarray:
-        degrees = np.arange(len(self.points))
-        return np.cos(np.multiply.outer(np.arccos(places), degrees)) @ self._to_series
+        """By the barycentric formula. The tiny term gives a point itself all the weight."""
+        weights = self._signs / (np.subtract.outer(places, self._places) + 1e-100)
+        return weights / weights.sum(axis=-1, keepdims=True)
 
     def _value(self, places: np.ndarray) -> np.ndarray:
         return np.exp(self._middle + self._radius * places)

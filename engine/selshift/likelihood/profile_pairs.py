@@ -72,10 +72,10 @@ class PairLikelihood:
         # Each profile's matrix is scaled to one substitution per unit of length.
         lengths = np.maximum(np.outer(rates, tree.lengths[nodes]), _SHORTEST) * real
         events = lengths[:, :, None] / (1 - (profiles**2).sum(axis=1))
-        self._tables = [
-            _branch_tables(np.moveaxis(group, 0, -1), is_transition, profiles)
-            for group in events.reshape(-1, LANES, *events.shape[1:])
-        ]
+        self._tables = []
+        for group in events.reshape(-1, LANES, *events.shape[1:]):
+            job.check()
+            self._tables.append(_branch_tables(np.moveaxis(group, 0, -1), is_transition, profiles))
 
     def log_likelihoods(self, patterns: slice) -> np.ndarray:
         """As (pattern, ancestral profile, convergent profile, change forced or not, rate)."""

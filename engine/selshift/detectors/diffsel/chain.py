@@ -4,7 +4,8 @@ A sweep draws every site's substitution history, then its fitnesses given that h
 the mutation matrix and the branch lengths given all the histories.
 """
 
-from functools import cache, reduce
+import operator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +71,9 @@ class Tally(NamedTuple):
     root_bases: np.ndarray
     log_likelihood: float
 
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(*map(operator.add, self, other))
+
 
 class Chain:
     """It starts with fitnesses drawn from the prior, and does not use the tree's lengths.
@@ -90,14 +94,16 @@ class Chain:
         self._token_states = token_states(alignment.alphabet)
         self._moves = _moves(alignment.code)
         self._codons = np.column_stack([self._code.bases, self._code.amino_acids])
+        self._job = job
         self._rng = rng = job.random(number)
         size = WIDTH * int(
             np.clip(_BLOCK_CELLS // tree.num_nodes, WIDTH, _MOST_BLOCK_SITES) // WIDTH
         )
-        self.blocks = [
-            _block(alignment, tree, slice(start, start + size), job.random(number, start))
-            for start in range(0, alignment.num_sites, size)
-        ]
+        self.blocks = []
+        for start in range(0, alignment.num_sites, size):
+            job.check()
+            sites = slice(start, start + size)
+            self.blocks.append(_block(alignment, tree, sites, job.random(number, start)))
 
         self.points = rng.standard_normal((alignment.num_sites, conditions.max() + 1, RESIDUES))
         self.points[:, 0] = np.log(rng.exponential(size=self.points[:, 0].shape))
@@ -113,6 +119,7 @@ class Chain:
 
     def move_sites(self, block: Block, arena: "Arena", adaptation: float) -> Tally:
         """Blocks may be moved at the same time, each in its own arena."""
+        self._job.check()
         points, factors = self.points[block.sites], self._factors[block.sites]
         count, groups = len(points), len(block.tokens)
         rates, lengths = self.mutation.rates.ravel(), self.lengths.astype(np.float32)
@@ -148,9 +155,9 @@ class Chain:
         bases = np.bincount((triplets >> np.array([[4], [2], [0]]) & 3).ravel(), minlength=4)
         return Tally(counts, exposures, bases, log_likelihoods[:count].sum(dtype=float))
 
-    def move_gene(self, tallies: list[Tally]) -> None:
-        totals = (reduce(np.add, parts) for parts in zip(*tallies, strict=True))
-        counts, exposures, root_bases, self.log_likelihood = totals
+    def move_gene(self, tally: Tally) -> None:
+        """After every block has moved, with the sum of their tallies."""
+        counts, exposures, root_bases, self.log_likelihood = tally
         length, branches = self.lengths.sum(), len(self.lengths) - 1
         fluxes = self._gene_point[:6]
         fluxes += np.log(length / np.exp(fluxes).sum())

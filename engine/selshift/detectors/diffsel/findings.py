@@ -8,6 +8,7 @@ import numpy as np
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.notice import Notice, counted, listed
+from selshift.data.tree import Tree
 from selshift.detectors.diffsel import THRESHOLD
 from selshift.detectors.diffsel.convergence import Convergence, convergence
 from selshift.detectors.diffsel.sampling import GENE_QUANTITIES, NUM_CHAINS, Draws, sample
@@ -19,6 +20,7 @@ from selshift.detectors.diffsel.summary import (
 )
 from selshift.detectors.interface import GeneTable, MethodResult
 from selshift.detectors.site_test import SiteDesign
+from selshift.formats.writers import newick_text
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 
@@ -74,7 +76,7 @@ def find_effects(dataset: Dataset, size: int, most_iterations: int, job: Job) ->
         untested=design.lacks,
         profiles=by_condition(intervals.mean_profiles),
         profile_intervals=by_condition(intervals.profiles),
-        gene=_gene(draws, gene, converged=not slow),
+        gene=_gene(dataset.tree, draws, gene, converged=not slow),
         tables=(_table(draws, gene),),
         notices=(_notice(draws, slow),),
     )
@@ -113,13 +115,16 @@ def _gene_rows(draws: Draws, gene: Convergence) -> dict[str, list[float]]:
     return dict(zip(GENE_QUANTITIES, table.tolist(), strict=True))
 
 
-def _gene(draws: Draws, gene: Convergence, converged: bool) -> dict[str, Any]:
+def _gene(tree: Tree, draws: Draws, gene: Convergence, converged: bool) -> dict[str, Any]:
     keys = ("mean", "low", "high", "rhat", "ess")
     rows = _gene_rows(draws, gene)
     return {
         "converged": converged,
         "chains": NUM_CHAINS,
         "iterations": draws.iterations,
+        "tree": newick_text(
+            tree.with_lengths(draws.lengths.mean(axis=(0, 1), dtype=float))
+        ).strip(),
         "parameters": [{"name": n, **dict(zip(keys, row, strict=True))} for n, row in rows.items()],
     }
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +17,7 @@ from selshift.runtime.job import Job
 
 NUM_CHAINS = 2
 WARM_UP = 100
+_MOST_TASKS = 32
 GENE_QUANTITIES = (
     "log-likelihood",
     "tree length",
@@ -31,6 +34,7 @@ class Draws(NamedTuple):
     Attributes:
         points: As `Chain.points`, to three figures.
         gene: The `GENE_QUANTITIES`.
+        lengths: Of the branches, in mutations per base.
         iterations: The sweeps of each chain after its warm-up, over which the draws are spread.
     """
 
@@ -48,24 +52,26 @@ def sample(
     Every other draw is then dropped, so memory does not grow; the arrays are overwritten.
     """
     chains = [Chain(alignment, tree, conditions, job, number) for number in range(NUM_CHAINS)]
-    tasks = [(chain, block) for chain in chains for block in chain.blocks]
+    # A task adds up several blocks' tallies, which would otherwise take much memory on large trees.
+    count = min(len(chains[0].blocks), _MOST_TASKS)
+    tasks = [(chain, chain.blocks[first::count]) for chain in chains for first in range(count)]
     idle: list[Arena] = []
     quiet = replace(job, on_progress=None)
 
     def sweep(adaptation: float) -> None:
-        def move(task: tuple[Chain, Block]) -> Tally:
-            chain, block = task
+        def move(task: tuple[Chain, list[Block]]) -> Tally:
+            chain, blocks = task
             try:
                 arena = idle.pop()
             except IndexError:
                 arena = chain.arena()
-            tally = chain.move_sites(block, arena, adaptation)
+            tally = reduce(Tally.plus, (chain.move_sites(b, arena, adaptation) for b in blocks))
             idle.append(arena)
             return tally
 
         tallies = iter(quiet.map(move, tasks))
         for chain in chains:
-            chain.move_gene([next(tallies) for _ in chain.blocks])
+            chain.move_gene(reduce(Tally.plus, islice(tallies, count)))
 
     def report(done: int) -> None:
         # Most genes stop at the first check. Each later one takes half of what is left.

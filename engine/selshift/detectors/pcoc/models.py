@@ -89,7 +89,8 @@ def _with_fitted_shapes(
     likelihood: PairLikelihood, grid: LogGrid, counts: np.ndarray, job: Job
 ) -> tuple[Callable[[slice], np.ndarray], Job]:
     """A block's log-likelihoods under each model's own shape, and what is left of the job."""
-    weights = grid.weights(_class_rates(_SHAPES.points)).swapaxes(0, 1).astype(np.float32)
+    classes = _class_rates(_SHAPES.points)
+    weights = grid.weights(classes).swapaxes(0, 1).astype(np.float32)
     kept: dict[int, np.ndarray] = {}
     totals = np.zeros((len(_SHAPES.points), 1))
     share_kept = min(1.0, _KEPT_BYTES / (8 * likelihood.results_per_pattern * len(counts)))
@@ -109,7 +110,7 @@ def _with_fitted_shapes(
     for start in range(0, len(blocks), 64):
         part = job.part(0, share).part(start / len(blocks), min(1, (start + 64) / len(blocks)))
         totals = totals + np.sum(part.map(total, blocks[start : start + 64]), axis=0)
-    fitted = grid.weights(_class_rates(_SHAPES.peak(totals.T)))
+    fitted = grid.weights(np.exp(_SHAPES.weights(_SHAPES.peak(totals.T)) @ np.log(classes)))
 
     def of_models(block: slice) -> np.ndarray:
         table = kept.pop(block.start) if block.start in kept else likelihood.log_likelihoods(block)
@@ -144,7 +145,7 @@ def _rate_grid(tree: Tree, largest_scale: float, density: float) -> LogGrid:
 
 
 def _class_rates(shapes: np.ndarray) -> np.ndarray:
-    return np.maximum([gamma_rates(shape, _CLASSES) for shape in shapes.tolist()], 1e-30)
+    return np.array([gamma_rates(shape, _CLASSES) for shape in shapes.tolist()])
 
 
 def _log_mean(logs: np.ndarray, axis: int) -> np.ndarray:
