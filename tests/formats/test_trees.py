@@ -171,3 +171,8 @@ def test_refusals_name_the_cause(text, cause):
 
 def test_plain_names_stay_distinct():
     assert plain_names(["a b", "a_b", "a.b", "é"]) == ["a_b_2", "a_b", "a_b_3", "_"]
+
+
+@pytest.mark.parametrize("name", ["$0e0", "Isolate #3.1"])
+def test_a_quoted_name_that_looks_like_an_omega_is_kept(name):
+    assert read(f"('{name}':1,b:1,c:1);").tree.tip_names == (name, "b", "c")

@@ -128,7 +128,10 @@ class _Nodes:
         if quoted:
             name = unquoted(quoted)
             if self._marked and (inner or self._names_hold_marks):
-                name = self._without_marks(node, name, glued=True)
+                stripped = self._without_marks(node, name, glued=True)
+                # What only looks like codeml's ω is part of a quoted name.
+                if inner or node in self.marks.branches or node in self.marks.clades:
+                    name = stripped
             label = name + label
         label = label.strip()
         if not (label or inner or quoted or match[5] in ";"):
