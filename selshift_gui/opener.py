@@ -24,12 +24,13 @@ from selshift_gui.file_dialogs import ask_for_files
 from selshift_gui.jobs import Runner, Task
 from selshift_gui.messages import ask
 from selshift_gui.panels.change_tree import ChangeTreeDialog
+from selshift_gui.panels.infer_tree import InferTreeDialog
 from selshift_gui.panels.open_files import Inputs, OpenDialog
 from selshift_gui.panels.simulate import SimulateDialog
 from selshift_gui.panels.traits import TraitsDialog
 from selshift_gui.session import Session
 from selshift_gui.settings import remember_files
-from selshift_gui.warmup import Warmup
+from selshift_gui.warmup import TREE, Warmup
 
 _REMEMBERED = ("code", "tree_number", "pairs", "trait_column", "background", "ancestors")
 
@@ -86,6 +87,7 @@ class Opener(QObject):
     def complete(self, inputs: Inputs, error: Exception | None = None) -> OpenDialog:
         dialog = OpenDialog(self._window, inputs)
         dialog.opened.connect(self._on_opened)
+        dialog.treeless.connect(self._infer_tree)
         dialog.open()
         if error:
             dialog.fail(error)
@@ -118,6 +120,16 @@ class Opener(QObject):
                 self.complete(found)
         else:
             self.complete(found)
+
+    def _infer_tree(self, dataset: Dataset) -> None:
+        dialog = InferTreeDialog(self._window, dataset, lambda job: self._warmup.wait(job, TREE))
+        dialog.inferred.connect(self._on_inferred)
+        dialog.open()
+
+    def _on_inferred(self, dataset: Dataset) -> None:
+        document = Document(Analysis(dataset))
+        document.mark_unsaved()  # The tree is in no file, and may have taken long to find.
+        self.opened.emit(document)
 
     def _on_opened(self, result: tuple[Inputs, Opened]) -> None:
         inputs, opened = result

@@ -23,13 +23,14 @@ from selshift.analysis.branch_lengths import fit_branch_lengths
 from selshift.analysis.detection import detect
 from selshift.analysis.evidence import site_evidence
 from selshift.analysis.examples import example
+from selshift.analysis.tree_inference import infer_tree
 from selshift.data.dataset import Dataset
 from selshift.data.tree_edits import prune
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.runtime.job import Job, available_cores
 from selshift.simulation import simulate
 
-EVIDENCE, SIMULATION, BRANCH_LENGTHS = "evidence", "simulation", "branch lengths"
+EVIDENCE, SIMULATION, BRANCH_LENGTHS, TREE = "evidence", "simulation", "branch lengths", "tree"
 _FIRST = (*DEFAULT_METHODS, EVIDENCE)
 
 
@@ -155,6 +156,7 @@ def _steps() -> dict[str, Callable[[Job], object]]:
         SIMULATION: lambda job: simulate(
             _sample().tree, _sample().painting, 4, 4, oracle=True, job=job
         ),
+        TREE: lambda job: infer_tree(_sample(), search="spr", job=job),
         **{name: partial(_run, name) for name in DETECTORS},
     }
 

@@ -8,15 +8,18 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from selshift.analysis.inputs.named_tips import outgroup_branch
+from selshift.data.dataset import Dataset
 from selshift.data.painting import BACKGROUND
 from selshift.data.tree_edits import ladderise, prune, reroot
 from selshift.report.layout import STYLES, Style
 from selshift_gui.actions import action, fill, switch
 from selshift_gui.panels.branch_lengths import BranchLengthsDialog
 from selshift_gui.panels.change_tree import ChangeTreeDialog
+from selshift_gui.panels.infer_tree import InferTreeDialog
 from selshift_gui.session import Session
 from selshift_gui.views.alignment_view import AlignmentView
 from selshift_gui.views.tree_view import TreeView
+from selshift_gui.warmup import TREE
 
 _ZOOM_STEP = 1.4
 
@@ -41,13 +44,14 @@ class TreeCommands(QObject):
             self, "Fit &Branch Lengths…", lambda: BranchLengthsDialog(session).open()
         )
         self.change = action(self, "Use &Another Tree…", lambda: ChangeTreeDialog(session).open())
+        self.infer = action(self, "&Infer a Tree…", partial(self._infer, session))
         document.changed.connect(self._refresh)
         document.chosen_changed.connect(self._refresh)
         self._refresh()
 
     def fill_menu(self, menu: QMenu) -> None:
         fill(menu, *self.chosen, None, self.small_first, self.large_first, None)
-        fill(menu, self.collapse, self.expand, None, self.fit_lengths, self.change)
+        fill(menu, self.collapse, self.expand, None, self.fit_lengths, self.change, self.infer)
 
     def add_branch_items(self, menu: QMenu, node: int) -> None:
         document, tree = self._document, self._document.tree
@@ -66,6 +70,16 @@ class TreeCommands(QObject):
 
     def reroot(self, node: int) -> None:
         self._document.edit_tree("Reroot", reroot(self._document.tree, node))
+
+    def _infer(self, session: Session) -> None:
+        def take(dataset: Dataset) -> None:
+            self._document.replace_dataset("Infer Tree", dataset)
+
+        dialog = InferTreeDialog(
+            session.window, self._document.dataset, lambda job: session.warmup.wait(job, TREE)
+        )
+        dialog.inferred.connect(take)
+        dialog.open()
 
     def _root_on_chosen(self) -> None:
         self.reroot(outgroup_branch(self._document.tree, self._document.chosen))

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QWidget
 
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.coding import WrongGeneticCode
-from selshift.analysis.loading import Opened, open_inputs
+from selshift.analysis.loading import Opened, load_alignment, open_inputs
+from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import genetic_codes
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift_gui.dialog import FileField, choice
 from selshift_gui.panels.inputs import InputsDialog
+from selshift_gui.widgets import button
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,10 @@ class Inputs:
 
 
 class OpenDialog(InputsDialog):
+    """Emits `opened` with the inputs and their data, or `treeless` with an alignment alone."""
+
     opened = Signal(object)
+    treeless = Signal(object)
 
     def __init__(self, parent: QWidget, inputs: Inputs) -> None:
         super().__init__(
@@ -52,6 +57,10 @@ class OpenDialog(InputsDialog):
         self.tree = self.add_field(
             "Tree", FileField("Newick or NEXUS, painted or not", inputs.tree)
         )
+        self.infer_button = button(
+            "No tree? Infer one from the alignment…", self._read_alignment, "link"
+        )
+        self.form.addRow("", self.infer_button)
         self.add_trait_fields("Optional: CSV, TSV or Excel", inputs.traits, choices)
         self.cds = self.add_field(
             "Coding sequences",
@@ -63,7 +72,7 @@ class OpenDialog(InputsDialog):
         self.add_tree_number(choices.tree_number)
         for each in self.alignment, self.tree, self.traits, self.cds:
             each.changed.connect(self._on_files_changed)
-        self._show_trait_fields()
+        self._show_what_applies()
         (self.tree if inputs.alignment and not inputs.tree else self.alignment).setFocus()
 
     def perform(self) -> None:
@@ -82,14 +91,28 @@ class OpenDialog(InputsDialog):
             self.code.setFocus()
         super().fail(error)
 
+    def _read_alignment(self) -> None:
+        path, code, cds = self.alignment.path, self.code.currentData(), self.cds.path
+        if path and not self.runner.current:
+            self.run(
+                "Opening",
+                lambda job: load_alignment(path, code=code, cds=cds, job=job),
+                self._on_read,
+            )
+
+    def _on_read(self, dataset: Dataset) -> None:
+        self.accept()
+        self.treeless.emit(dataset)
+
     def _on_opened(self, result: tuple[Inputs, Opened]) -> None:
         self.accept()
         self.opened.emit(result)
 
     def _on_files_changed(self) -> None:
         self.names.start({})
-        self._show_trait_fields()
+        self._show_what_applies()
 
-    def _show_trait_fields(self) -> None:
+    def _show_what_applies(self) -> None:
+        self.form.setRowVisible(self.infer_button, bool(self.alignment.path and not self.tree.path))
         for each in self.column, self.background, self.ancestors:
             self.form.setRowVisible(each, self.traits.path is not None)

@@ -1,6 +1,5 @@
 """What stands beside the tips: their names, their conditions and the selected site's residues."""
 
-
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter

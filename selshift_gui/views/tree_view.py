@@ -48,7 +48,7 @@ class TreeView(QWidget):
     def __init__(self, document: Document, findings: Findings, rows: Rows, brush: Brush) -> None:
         super().__init__()
         self._document, self._findings, self._rows, self._brush = document, findings, rows, brush
-        self.shown = {"substitutions": True, "ancestors": False, "support": False}
+        self.shown = {"substitutions": True, "ancestors": False, "support": True}
         self._zoom, self._pan = 1.0, np.zeros(2)
         self._hovered: int | None = None
         self._by_keyboard = False

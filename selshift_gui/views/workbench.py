@@ -32,6 +32,7 @@ from selshift_gui.widgets import Callout, button, column, frame, row
 
 _SITES, _GENE, _INPUTS = range(3)
 _PAINT = "Click the branches that have the trait, or paint them from a table with Traits."
+_ROOT = "The tree looks unrooted: right-click the outgroup and choose Root Here."
 _RUN = "When the branches that have the trait are painted, press Run."
 
 
@@ -167,6 +168,8 @@ class Workbench(QWidget):
         self.staleness.say(f"The {changed} has changed since {titles} ran." if stale else "")
         document = self.session.document
         step = _RUN if (document.painting.branches > BACKGROUND).any() else _PAINT
+        if step == _PAINT and document.tree.num_children[0] > 2:
+            step = f"{_ROOT} {step}"
         self.next_step.say("" if document.analysis.runs else step)
         self._remarks.setVisible(bool(stale) or not document.analysis.runs)
         warned = any(notice.warning for notice in self.session.document.dataset.notices)

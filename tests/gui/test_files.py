@@ -276,3 +276,18 @@ def test_a_closed_document_is_freed(user):
     user.menu("File", "Close")
     gc.collect()
     assert alignment() is None
+
+
+def test_a_tree_is_inferred_for_an_alignment_that_has_none(user, tmp_path):
+    dataset = random_dataset(1, num_tips=6, num_sites=60)
+    (tmp_path / "alone.fasta").write_text(fasta_text(dataset.alignment))
+    user.open(tmp_path / "alone.fasta")
+    user.click(user.dialog.infer_button)
+    user.confirm()
+    user.click(user.dialog.use_button)
+    assert sorted(user.document.tree.tip_names) == sorted(dataset.tree.tip_names)
+    assert user.document.is_modified
+    user.menu("Tree", "Infer")
+    user.confirm()
+    user.click(user.dialog.use_button)
+    assert user.document.undo_name == "Infer Tree"
