@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from selshift.analysis.analysis import Analysis, Run
 from selshift.data.dataset import Dataset
@@ -12,6 +15,9 @@ from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.registry import DEFAULT_METHODS, detector
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job, single_blas_thread
+
+if TYPE_CHECKING:
+    from selshift.detectors.profile_bayes.analysis import FittedGene
 
 
 def detect(
@@ -44,13 +50,76 @@ def run_methods(
     *,
     options: Mapping[str, Options] | None = None,
     calibrate: bool = False,
+    simulate: bool = True,
     job: Job | None = None,
 ) -> Iterator[tuple[str, Run]]:
     """Yield each method's name and run as it finishes, so that cancelling keeps finished work.
 
     Every method and option is checked before the first one starts.
+
+    Args:
+        simulate: If false, nothing is calibrated, and Profile Bayes gives neither p-values nor
+            profiles. That is for callers that share `null_scores` between genes.
     """
     job = job or Job()
+    known, settings = _checked(dataset, methods, options)
+    wanting = [name for name in settings if P_CALIBRATED in detector(name).columns]
+    # Profile Bayes goes first, since its null sample serves the others.
+    fits = PROFILE_BAYES.name in settings or (calibrate and simulate and bool(wanting))
+    steps = list(dict.fromkeys([PROFILE_BAYES.name] * fits + [*settings]))
+    null = None
+    for index, name in enumerate(steps):
+        title = detector(name).title if name in settings else "Calibration"
+        part = job.part(index / len(steps), (index + 1) / len(steps), title)
+        part.report(0)
+        with single_blas_thread():
+            if name not in settings:
+                null = _fitted(known, part.part(0, 0.9)).null_sample(part.part(0.9, 1))
+                continue
+            if name == PROFILE_BAYES.name and simulate:
+                from selshift.detectors.profile_bayes.analysis import analyse
+
+                result, null = analyse(known, part)
+            elif name == PROFILE_BAYES.name:
+                result = _fitted(known, part).result(None, part.part(1, 1))
+            elif null and name in wanting:
+                result = run_calibrated(detector(name), known, settings[name], null, part)
+            else:
+                result = detector(name).run(known, settings[name], part)
+        part.report(1)
+        yield name, Run(replace(result, options=settings[name]), dataset, job.seed)
+
+
+def null_scores(
+    dataset: Dataset,
+    methods: str | Sequence[str],
+    *,
+    options: Mapping[str, Options] | None = None,
+    job: Job | None = None,
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """The scores and log weights of the null sample, for each method that `detect` calibrates.
+
+    Join those of like genes, and give them to `NullTail.of`.
+    """
+    job = job or Job()
+    known, settings = _checked(dataset, methods, options)
+    scores = {}
+    with single_blas_thread():
+        gene = _fitted(known, job.inner())
+        null = gene.null_sample(job.inner())
+        for index, (name, chosen) in enumerate(settings.items()):
+            part = job.part(index / len(settings), (index + 1) / len(settings))
+            if name == PROFILE_BAYES.name:
+                scores[name] = gene.scores_of(null, part)
+            elif P_CALIBRATED in detector(name).columns:
+                scores[name] = detector(name).run(null.dataset, chosen, part).columns["score"]
+    return {name: (values, null.log_weights) for name, values in scores.items()}
+
+
+def _checked(
+    dataset: Dataset, methods: str | Sequence[str], options: Mapping[str, Options] | None
+) -> tuple[Dataset, dict[str, Options]]:
+    """The data set as detectors take it, and every option of each method."""
     names = [methods] if isinstance(methods, str) else methods
     detectors = {found.name: found for found in map(detector, names)}
     chosen = {detector(name).name: values for name, values in (options or {}).items()}
@@ -58,36 +127,20 @@ def run_methods(
         raise SelShiftError("Choose at least one method.")
     if idle := sorted(chosen.keys() - detectors.keys()):
         raise SelShiftError(f"Options were given for {idle[0]}, which is not being run.")
-    settings = {name: found.settle(chosen.get(name, {})) for name, found in detectors.items()}
+    settings: dict[str, Options] = {
+        name: found.settle(chosen.get(name, {})) for name, found in detectors.items()
+    }
     known = dataset.without_unknown_tips()
     for found in detectors.values():
         if refusal := found.refusal(known, settings[found.name]):
             raise SelShiftError(refusal)
-
     # Rounding and random draws must not depend on the order in which the tree is drawn.
-    known = known.edited(known.tree.in_name_order)
-    wanting = [name for name, found in detectors.items() if P_CALIBRATED in found.columns]
-    simulates = PROFILE_BAYES.name in detectors or (calibrate and bool(wanting))
-    if simulates and (refusal := PROFILE_BAYES.objection(known)):
-        raise SelShiftError(refusal)
-    # Profile Bayes goes first, since its null sample serves the others.
-    steps = list(dict.fromkeys([PROFILE_BAYES.name] * simulates + [*detectors]))
-    null = None
-    for index, name in enumerate(steps):
-        title = detectors[name].title if name in detectors else "Calibration"
-        part = job.part(index / len(steps), (index + 1) / len(steps), title)
-        part.report(0)
-        with single_blas_thread():
-            if name == PROFILE_BAYES.name:
-                from selshift.detectors.profile_bayes.analysis import analyse, null_sample
+    return known.edited(known.tree.in_name_order), settings
 
-                if name not in detectors:
-                    null = null_sample(known, part)
-                    continue
-                result, null = analyse(known, part)
-            elif null and name in wanting:
-                result = run_calibrated(detectors[name], known, settings[name], null, part)
-            else:
-                result = detectors[name].run(known, settings[name], part)
-        part.report(1)
-        yield name, Run(replace(result, options=settings[name]), dataset, job.seed)
+
+def _fitted(dataset: Dataset, job: Job) -> "FittedGene":
+    from selshift.detectors.profile_bayes.analysis import FittedGene
+
+    if refusal := PROFILE_BAYES.objection(dataset):
+        raise SelShiftError(refusal)
+    return FittedGene(dataset, job)

@@ -10,6 +10,7 @@ from selshift.analysis.detection import detect as run_detectors
 from selshift.analysis.examples import EXAMPLES
 from selshift.analysis.examples import example as open_example
 from selshift.analysis.loading import load
+from selshift.analysis.repainting import MOST_REPAINTINGS, with_control
 from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
 from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
@@ -27,6 +28,15 @@ Calibrate = Annotated[
         help="Calibrate the site tests by simulation on this tree, even without Profile Bayes.",
     ),
 ]
+Repaint = Annotated[
+    int,
+    typer.Option(
+        metavar="N",
+        min=0,
+        max=MOST_REPAINTINGS,
+        help="As a control, rerun the first method with N random paintings like yours.",
+    ),
+]
 Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
 
 
@@ -42,6 +52,7 @@ def detect(
     reference: ReferenceOption = None,
     first_residue: FirstResidue = None,
     calibrate: Calibrate = False,
+    repaint: Repaint = 0,
     top: Top = 10,
     threads: Threads = None,
     seed: Seed = 1,
@@ -57,8 +68,10 @@ def detect(
             options=parse_options(option),
             fdr=fdr,
             calibrate=calibrate,
-            job=job,
+            job=job.part(0, 1 / (repaint + 1)),
         )
+        if repaint:
+            analysis = with_control(analysis, repaint, job.part(1 / (repaint + 1), 1))
     analysis = replace(analysis, reference=numbering)
     write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})
     show_results(analysis, top)

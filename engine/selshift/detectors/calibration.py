@@ -1,6 +1,7 @@
 """p-values from the scores of simulated sites."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,43 +15,44 @@ _NEIGHBOURS = 20
 _LOG_SMALLEST_P = np.log(1e-300)
 
 
-@dataclass(frozen=True, eq=False)
-class NullSample:
-    """Simulated sites which, with their weights, stand for the sites of a gene with no shift."""
+class NullSample(NamedTuple):
+    """Simulated sites which, with their weights, stand for the sites of a gene with no shift.
+
+    The weights of all samples are on one scale, so samples can be joined end to end.
+    """
 
     dataset: Dataset
     log_weights: np.ndarray
 
-    def tail(self, scores: np.ndarray, decay: float = 0.0) -> "NullTail":
-        """How a detector's scores of these sites are distributed, where it gives any.
 
-        Args:
-            decay: How fast ln p is known to fall with the score, at least, beyond the sample.
-        """
-        scored = np.isfinite(scores)
-        order = np.argsort(-scores[scored], kind="stable")
-        # A last site, below every score, gives p = 1 there and serves an empty sample.
-        descending = np.r_[scores[scored][order], -np.inf]
-        log_weights = np.r_[self.log_weights[scored][order], np.log(0.5)]
+@dataclass(frozen=True, eq=False)
+class NullTail:
+    """How often sites with no shift reach each score.
+
+    Attributes:
+        scores: Of the simulated sites, in descending order.
+        log_p: The log p-value of a site that 0, 1, 2 and so on of them equal or outscore.
+        decay: As `Detector.tail_decay`.
+    """
+
+    scores: np.ndarray
+    log_p: np.ndarray
+    decay: float
+
+    @classmethod
+    def of(cls, scores: np.ndarray, log_weights: np.ndarray, decay: float) -> "NullTail":
+        """From a detector's scores of a null sample. Sites that it did not test are left out."""
+        tested = np.flatnonzero(~np.isnan(scores))
+        order = tested[np.argsort(-scores[tested], kind="stable")]
+        # One more site, below every score, gives p = 1 there and serves an empty sample.
+        log_weights = np.r_[log_weights[order], np.log(0.5)]
         # As in (b + 1) / (n + 1), the tested site counts too. It weighs what those below it do.
         padded = np.pad(log_weights, (0, _NEIGHBOURS - 1), "edge")
         windows = np.lib.stride_tricks.sliding_window_view(padded, _NEIGHBOURS)
         own = np.logaddexp.reduce(windows, axis=1) - np.log(_NEIGHBOURS)
         above = np.r_[-np.inf, np.logaddexp.accumulate(log_weights[:-1])]
         log_tail = np.maximum.accumulate(np.logaddexp(above, own))
-        return NullTail(descending[:-1], log_tail - log_tail[-1], decay)
-
-
-@dataclass(frozen=True, eq=False)
-class NullTail:
-    """Attributes:
-    scores: Of the simulated sites, in descending order.
-    log_p: The log p-value of a site that 0, 1, 2 and so on of them equal or outscore.
-    """
-
-    scores: np.ndarray
-    log_p: np.ndarray
-    decay: float
+        return cls(scores[order], log_tail - log_tail[-1], decay)
 
     def p_values(self, scores: np.ndarray) -> np.ndarray:
         """NaN where the score is."""
@@ -70,6 +72,6 @@ def run_calibrated(
     share = real / (real + simulated)
     result = detector.run(dataset, options, job.part(0, share))
     scores = detector.run(null.dataset, options, job.part(share, 1)).columns["score"]
-    p = null.tail(scores).p_values(result.columns["score"])
+    p = NullTail.of(scores, null.log_weights, detector.tail_decay).p_values(result.columns["score"])
     added = {P_CALIBRATED.key: p, Q_CALIBRATED.key: benjamini_hochberg(p)}
     return replace(result, columns={**result.columns, **added})

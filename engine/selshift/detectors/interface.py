@@ -124,6 +124,7 @@ class Detector:
         run: Gets a data set that it did not refuse, with no unknown tips, and every option.
         hits: The sites that it calls at a false discovery rate.
         hit_rule: With its own `hits`, a phrase that says what they are; {fdr} stands for the rate.
+        tail_decay: How fast ln p is known to fall, at least, per unit of a very high score.
         objection: Its own reason for refusing a data set, if it has one.
         needs_painting: Whether it compares painted conditions, given its options.
         reimplemented: Whether it is our implementation of another group's method.
@@ -139,6 +140,7 @@ class Detector:
     needs_codons: bool = False
     hits: Callable[[MethodResult, float], np.ndarray] = hits_by_q
     hit_rule: str = ""
+    tail_decay: float = 0.0
     objection: Callable[[Dataset], str | None] = _no_objection
     needs_painting: Callable[[Options], bool] = _always
     reimplemented: bool = True

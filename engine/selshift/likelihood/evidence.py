@@ -1,7 +1,8 @@
 """The probability of a site's history under mutation and selection, averaged over a prior."""
 
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,25 +59,36 @@ class Gaussian(NamedTuple):
         return cls(mean, np.linalg.inv(covariance).astype(np.float32), log_height)
 
 
-class Posterior(NamedTuple):
-    """Laplace's approximation. Every array has the sites first.
+class Fits(NamedTuple):
+    """Laplace's approximation, as (site, prior).
 
     Attributes:
         log_evidence: Without the terms that no parameter affects.
-        rate_variances: Of the log rate.
-        draws: From the Gaussian at the mode, as (site, draw, parameter).
-        log_weights: What makes the draws a sample of the true posterior, up to a constant.
+        log_rates: At the mode, and likewise `rate_variances`.
     """
 
     log_evidence: np.ndarray
-    modes: np.ndarray
+    log_rates: np.ndarray
     rate_variances: np.ndarray
+
+
+class Posterior(NamedTuple):
+    """Attributes:
+    modes: As (site, parameter).
+    draws: From the Gaussian that fits at the mode, as (site, draw, parameter).
+    log_weights: What makes the draws a sample of the true posterior, up to a constant.
+    """
+
+    modes: np.ndarray
     draws: np.ndarray
     log_weights: np.ndarray
 
 
 class Tallies:
     """A block of histories, reduced to what the likelihood of their fitnesses depends on.
+
+    Its methods take `vectors`, which says for each condition which fitness vector holds in it, or
+    `LEFT_OUT`; and `pps`, the advantage of any new residue in all conditions or in each.
 
     Args:
         counts: Changes, as (site, condition, pair).
@@ -103,6 +115,16 @@ class Tallies:
         self._tallies = np.stack([self._lanes.pack(counts), self._lanes.pack(expected)], axis=3)
         self._tallies *= self._tallies[:, :, :, :1] + self._tallies[:, :, :, 1:] > _NEGLIGIBLE
 
+    def evidence(self, vectors: np.ndarray, priors: Sequence[Gaussian], pps: float = 0.0) -> Fits:
+        """Under each of several priors, of which each should be like the one before."""
+        likelihood, modes, results = self._likelihood(vectors, pps), self._means(priors[0]), []
+        for prior in priors:
+            heights, deviations, *_ = self._integrate(likelihood, prior, modes)
+            results.append((heights, modes[:, -1].copy(), deviations**2))
+        heights, *rates = self._lanes.unpack(np.transpose(results, (2, 1, 0, 3))).swapaxes(0, 1)
+        log_evidence = heights + np.array([prior.log_height for prior in priors])
+        return Fits(log_evidence, *(values.astype(float) for values in rates))
+
     def posterior(
         self,
         vectors: np.ndarray,
@@ -111,49 +133,71 @@ class Tallies:
         pps: ArrayLike = 0.0,
         start: np.ndarray | None = None,
         normals: np.ndarray | None = None,
+        weighted: bool = False,
     ) -> Posterior:
-        """Combine the histories with a prior.
+        """Under one prior.
 
         Args:
-            vectors: For each condition, which fitness vector holds in it, or `LEFT_OUT`.
-            pps: The advantage of any new residue, in all conditions or in each.
             start: Where the search for each site's mode begins, if not at the prior's mean.
             normals: Standard normal numbers as (row, parameter). Each row gives two draws.
+            weighted: Whether to compute the draws' weights.
         """
-        lanes, size = self._lanes, len(prior.precision)
-        groups, included = lanes.num_groups, np.flatnonzero(vectors != LEFT_OUT)
+        modes = self._means(prior) if start is None else self._lanes.pack(start)
+        _, _, *sample = self._integrate(
+            self._likelihood(vectors, pps), prior, modes, normals, weighted
+        )
+        return Posterior(*map(self._lanes.unpack, (modes, *sample)))
+
+    def _means(self, prior: Gaussian) -> np.ndarray:
+        if prior.mean.ndim > 1:
+            return self._lanes.pack(prior.mean)
+        means = np.empty((self._lanes.num_groups, len(prior.mean), WIDTH), np.float32)
+        means[:] = prior.mean.repeat(WIDTH).reshape(-1, WIDTH)
+        return means
+
+    def _likelihood(self, vectors: np.ndarray, pps: ArrayLike) -> tuple[Any, ...]:
+        """The kernel's arguments that no prior affects."""
+        included = np.flatnonzero(vectors != LEFT_OUT)
         ends = self._pairs.ends + RESIDUES * vectors[included, None, None]
         biases = (np.outer(self._pairs.gc_gains, self._gbgc) + pps).T[included].astype(np.float32)
-        tallies = self._tallies if len(included) == len(vectors) else self._tallies[:, included]
-        means = lanes.pack(np.broadcast_to(prior.mean, (lanes.num_sites, size)))
-        modes = means.copy() if start is None else lanes.pack(start)
-        normals = np.empty((0, size)) if normals is None else normals[:, :size]
-        heights, deviations = np.empty((2, groups, WIDTH), np.float32)
-        draws = np.empty((groups, 2 * len(normals), size, WIDTH), np.float32)
-        log_weights = np.empty((groups, 2 * len(normals), WIDTH), np.float32)
-        integrate_lanes(
+        tallies = self._tallies.take(included, axis=1)
+        return (
             ends.reshape(-1, 2),
             biases.ravel(),
             int(RESIDUES * vectors[self._root_condition]),
             self._root_weights,
-            prior.precision,
-            np.array(normals, np.float32, order="C"),
-            means,
-            np.ascontiguousarray(tallies).reshape(groups, -1, WIDTH),
+            tallies.reshape(len(tallies), -1, WIDTH),
             self._roots,
-            modes,
-            heights,
-            deviations,
-            draws,
-            log_weights,
             np.empty(biases.size, np.int64),
-            aligned_zeros((size * size, WIDTH), np.float32),
-            *aligned_zeros((3, size, WIDTH), np.float32),
         )
-        return Posterior(
-            lanes.unpack(heights).astype(float) + prior.log_height,
-            lanes.unpack(modes),
-            lanes.unpack(deviations).astype(float) ** 2,
-            lanes.unpack(draws),
-            lanes.unpack(log_weights) + np.repeat((normals**2).sum(axis=1) / 2, 2),
+
+    def _integrate(
+        self,
+        likelihood: tuple[Any, ...],
+        prior: Gaussian,
+        modes: np.ndarray,
+        normals: np.ndarray | None = None,
+        weighted: bool = False,
+    ) -> tuple[np.ndarray, ...]:
+        groups, size, _ = modes.shape
+        normals = np.array(
+            np.empty((0, size)) if normals is None else normals[:, :size], "f4", order="C"
         )
+        results = (
+            *np.empty((2, groups, WIDTH), np.float32),
+            np.empty((groups, 2 * len(normals), size, WIDTH), np.float32),
+            np.zeros((groups, 2 * len(normals), WIDTH), np.float32),
+        )
+        scratch = aligned_zeros((size + 6, size, WIDTH), np.float32)
+        integrate_lanes(
+            *likelihood,
+            prior.precision,
+            self._means(prior),
+            normals,
+            weighted,
+            modes,
+            *results,
+            scratch[3:],
+            *scratch[:3],
+        )
+        return results

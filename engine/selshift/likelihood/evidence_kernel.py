@@ -26,7 +26,7 @@ RESIDUES = 20
 _MOST_STEPS = 30
 _LONGEST_STEP = 3.0
 _LONGEST_RATE_STEP = 1.0
-_CONVERGED = 0.02  # Twice the gain in log density that another step would bring.
+_CONVERGED = 0.002  # Twice the gain in log density that another step would bring.
 
 
 @subkernel
@@ -114,20 +114,48 @@ def _log_likelihood(
 
 
 @subkernel
+def _log_prior(
+    point: np.ndarray, mean: np.ndarray, precision: np.ndarray, pulls: np.ndarray, slope: np.ndarray
+) -> Lanes:
+    """The value at a point, up to a constant. It fills `slope`."""
+    size, total = len(point), splat(ZERO)
+    for row in range(size):
+        store(pulls, row, load(mean, row) - load(point, row))
+    for row in range(size):
+        # The size is odd. Two sums halve the chain of dependent steps.
+        even, odd = load(pulls, 0) * precision[row, 0], splat(ZERO)
+        for column in range(1, size, 2):
+            odd = fma(load(pulls, column), precision[row, column], odd)
+            even = fma(load(pulls, column + 1), precision[row, column + 1], even)
+        store(slope, row, even + odd)
+        total = fma(even + odd, load(pulls, row), total)
+    return total * -0.5
+
+
+@subkernel
 def _factorise(matrix: np.ndarray, size: int) -> None:
-    """Cholesky's factor in place, with the reciprocals of its diagonal."""
+    """Cholesky's factor in place, with the reciprocals of its diagonal.
+
+    Four rows go at once, so that their sums overlap. Up to three spare rows must follow the matrix.
+    """
     for column in range(size):
-        scale = splat(ONE)
-        for row in range(column, size):
-            value = splat(ZERO)
+        pivot, scale = column * size, splat(ONE)
+        for row in range(pivot, size * size, 4 * size):
+            a = b = c = d = splat(ZERO)
             for inner in range(column):
-                value = fma(
-                    load(matrix, row * size + inner), load(matrix, column * size + inner), value
-                )
-            value = load(matrix, row * size + column) - value
-            if row == column:
-                scale = 1.0 / sqrt(maximum(value, 1e-4))
-            store(matrix, row * size + column, scale if row == column else value * scale)
+                shared = load(matrix, pivot + inner)
+                a = fma(load(matrix, row + inner), shared, a)
+                b = fma(load(matrix, row + size + inner), shared, b)
+                c = fma(load(matrix, row + 2 * size + inner), shared, c)
+                d = fma(load(matrix, row + 3 * size + inner), shared, d)
+            at = row + column
+            a = load(matrix, at) - a
+            if row == pivot:
+                scale = 1.0 / sqrt(maximum(a, 1e-4))
+            store(matrix, at, scale if row == pivot else a * scale)
+            store(matrix, at + size, (load(matrix, at + size) - b) * scale)
+            store(matrix, at + 2 * size, (load(matrix, at + 2 * size) - c) * scale)
+            store(matrix, at + 3 * size, (load(matrix, at + 3 * size) - d) * scale)
 
 
 @subkernel
@@ -148,23 +176,24 @@ def integrate_lanes(
     biases: np.ndarray,
     root_at: int,
     root_weights: np.ndarray,
-    precision: np.ndarray,
-    normals: np.ndarray,
-    means: np.ndarray,
     all_pairs: np.ndarray,
     all_roots: np.ndarray,
+    active: np.ndarray,
+    precision: np.ndarray,
+    means: np.ndarray,
+    normals: np.ndarray,
+    weighted: bool,
     modes: np.ndarray,
     heights: np.ndarray,
     rate_deviations: np.ndarray,
     draws: np.ndarray,
     log_weights: np.ndarray,
-    active: np.ndarray,
     curvature: np.ndarray,
     slope: np.ndarray,
     point: np.ndarray,
     shares: np.ndarray,
 ) -> None:
-    """Integrate groups of sites. Arrays from `means` to `log_weights` are (group, …, lane).
+    """Integrate groups of sites. Whatever differs between sites is (group, …, lane).
 
     Args:
         ends: For each pair of residues, the places of the old one's fitness and the new one's.
@@ -176,7 +205,8 @@ def integrate_lanes(
         modes: Where to start, replaced by the modes.
         heights: Filled with Laplace's log evidence, but for the prior's constant.
         rate_deviations: Filled with the fitted Gaussian's deviation in the last parameter.
-        log_weights: Filled but for the constants of the prior and of the normal density.
+        log_weights: If `weighted`, filled with the draws' importance weights, up to a constant.
+        active, curvature, slope, point, shares: Scratch, zeroed.
     """
     size = len(precision)
     for group in range(len(modes)):
@@ -189,7 +219,7 @@ def integrate_lanes(
                 used += 1
 
         # One loop serves the steps and then the draws, so that the likelihood is compiled once.
-        steps, draw = 0, -1
+        steps, draw, surprise = 0, -1, 0.0
         while draw < 2 * len(normals):
             fitting = draw < 0
             if fitting:
@@ -202,24 +232,22 @@ def integrate_lanes(
                     else:
                         store(point, row, splat(normals[draw // 2, row]))
                 if draw % 2 == 0:
+                    surprise = 0.0
+                    for row in range(size):
+                        surprise += normals[draw // 2, row] * normals[draw // 2, row] / 2
                     _solve_upper(curvature, point)
                     for row in range(size):
                         _add(point, row, load(mode, row))
-            prior = splat(ZERO)
-            for row in range(size):
-                store(slope, row, load(point, row) - load(mean, row))
-                value = load(slope, row) * (precision[row, row] * np.float32(0.5))
-                for column in range(row):
-                    value = fma(load(slope, column), precision[row, column], value)
-                prior = fma(value, load(slope, row), prior)
+                for row in range(size):
+                    store(draws, (group * 2 * len(normals) + draw) * size + row, load(point, row))
+                if not weighted:
+                    draw += 1
+                    continue
+            prior = _log_prior(point, mean, precision, shares, slope)
             if fitting:
                 for row in range(size):
-                    value = splat(ZERO)
-                    for column in range(size):
+                    for column in range(row + 1):
                         store(curvature, row * size + column, splat(precision[row, column]))
-                        pull = load(mean, column) - load(mode, column)
-                        value = fma(pull, precision[row, column], value)
-                    store(slope, row, value)
             density = _log_likelihood(
                 point,
                 ends,
@@ -235,9 +263,7 @@ def integrate_lanes(
                 fitting,
             )
             if not fitting:
-                store(log_weights, group * 2 * len(normals) + draw, density - prior)
-                for row in range(size):
-                    store(draws, (group * 2 * len(normals) + draw) * size + row, load(point, row))
+                store(log_weights, group * 2 * len(normals) + draw, density + prior + surprise)
                 draw += 1
                 continue
 
@@ -263,7 +289,7 @@ def integrate_lanes(
             else:
                 draw = 0
                 store(rate_deviations, group, load(curvature, size * size - 1))
-                height = density - prior + gain * 0.5
+                height = density + prior + gain * 0.5
                 for row in range(size):
                     height += log(load(curvature, row * size + row))
                 store(heights, group, height)

@@ -7,67 +7,76 @@ import numpy as np
 
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice
-from selshift.detectors.calibration import NullSample
+from selshift.detectors.calibration import NullSample, NullTail
 from selshift.detectors.interface import GeneTable, MethodResult
 from selshift.detectors.profile_bayes.changes import gainers, kinds_of_change, towards_gc
 from selshift.detectors.profile_bayes.design import Design
+from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.profile_bayes.fitting import Fit, fit_gene
 from selshift.detectors.profile_bayes.hypotheses import NULL_KINDS, SHIFT_KINDS
+from selshift.detectors.profile_bayes.mixtures import shares
 from selshift.detectors.profile_bayes.model import GeneModel
 from selshift.detectors.profile_bayes.null_sample import SIMULATED_SITES, simulate_null
-from selshift.detectors.profile_bayes.profiles import Profiles, estimate_profiles
+from selshift.detectors.profile_bayes.profiles import estimate_profiles, profiles_if_shifted
 from selshift.detectors.statistics import benjamini_hochberg
 from selshift.runtime.job import Job
 
+_DESCRIBED_P = 0.1
 _NOTABLE_GBGC, _NOTABLE_GBGC_P = 1.0, 0.01
 
 
-def null_sample(dataset: Dataset, job: Job) -> NullSample:
-    """The sample that `analyse` gives, for calibrating other detectors without its results."""
-    tokens = dataset.alignment.tokens[:, _untested(dataset) == ""]
-    fit = fit_gene(Design.of(dataset), tokens, job.part(0, 0.9))
-    return simulate_null(dataset, fit, tokens, job.part(0.9, 1))
+class FittedGene:
+    """The model of a data set, from which everything that Profile Bayes gives is derived."""
+
+    def __init__(self, dataset: Dataset, job: Job) -> None:
+        alignment = dataset.alignment
+        self.dataset = dataset
+        self.tested = (alignment.alphabet.residues[alignment.tokens] >= 0).any(axis=0)
+        self.tokens = alignment.tokens[:, self.tested]
+        self.fit = fit_gene(Design.of(dataset), self.tokens, job)
+
+    def null_sample(self, job: Job) -> NullSample:
+        return simulate_null(self.dataset, self.fit, self.tokens, job)
+
+    def scores_of(self, null: NullSample, job: Job) -> np.ndarray:
+        return self.fit.model.score(null.dataset.alignment.tokens, job)
+
+    def result(self, tail: NullTail | None, job: Job) -> MethodResult:
+        """Without a `tail` there are no p-values, and no profiles either, which saves time."""
+        dataset, fit, tested = self.dataset, self.fit, self.tested
+        scores = fit.log_bayes_factors / np.log(10)
+        columns = {"score": scores, "posterior": fit.posteriors}
+        described, gene, profiles = scores > 0, _gene(dataset, fit.model), []
+        if tail:
+            p = tail.p_values(scores)
+            columns |= {"p": p, "q": benjamini_hochberg(p)}
+            described = (p <= _DESCRIBED_P) & described | (columns["q"] <= _DESCRIBED_P)
+            gene = {"p": float(columns["q"].min()), **gene, "simulated_sites": SIMULATED_SITES}
+            for values in estimate_profiles(fit, job):
+                profiles.append(_in_every_condition(dataset, fit.model.design, values, tested))
+        for key, words in _described(dataset, fit, np.flatnonzero(described), job).items():
+            columns[key] = _at_every_site(words, described)
+        return MethodResult(
+            {key: _at_every_site(values, tested) for key, values in columns.items()},
+            np.where(tested, "", "no residues"),
+            profiles=profiles[0] if profiles else None,
+            profile_intervals=profiles[1] if profiles else None,
+            gene=gene,
+            tables=(_gene_table(gene),) if tail else (),
+            notices=_notices(gene),
+        )
 
 
 def analyse(dataset: Dataset, job: Job) -> tuple[MethodResult, NullSample]:
-    untested = _untested(dataset)
-    tested = untested == ""
-    tokens = dataset.alignment.tokens[:, tested]
-    costs = np.array([0, 2, 0.3, 0, 0]) * tokens.shape[1] + [0, 700, 0, 200, SIMULATED_SITES]
-    marks = costs.cumsum() / costs.sum()
-    fitting, estimating, simulating, scoring = map(job.part, marks[:-1], marks[1:])
-
-    fit = fit_gene(Design.of(dataset), tokens, fitting)
-    model = fit.model
-    scores = model.log_bayes_factors(fit.evidence)
-    chances = model.posteriors(scores)
-    profiles = estimate_profiles(model, fit.histories, fit.evidence, chances, estimating)
-    null = simulate_null(dataset, fit, tokens, simulating)
-    # Without a shift a Bayes factor has mean 1, so its tail falls at least as its reciprocal.
-    tail = null.tail(model.score(null.dataset.alignment.tokens, scoring), decay=1.0)
-    p = tail.p_values(scores)
-    q = benjamini_hochberg(p)
-
-    columns = {"score": scores / np.log(10), "posterior": chances, "p": p, "q": q}
-    for key, words in _described(dataset, fit, profiles).items():
-        columns[key] = np.where((scores > 0) & (p <= 0.1), words, "")
-    gene = _gene(dataset, model, float(q.min()))
-    result = MethodResult(
-        columns={key: _at_every_site(values, tested) for key, values in columns.items()},
-        untested=untested,
-        profiles=_in_every_condition(dataset, model.design, profiles.centres, tested),
-        profile_intervals=_in_every_condition(dataset, model.design, profiles.intervals, tested),
-        gene=gene,
-        tables=(_gene_table(gene),),
-        notices=_notices(gene),
+    costs = np.array([0, 2, 0, 0, 0.3]) * dataset.alignment.num_sites
+    marks = np.cumsum(costs + np.array([0, 700, 200, SIMULATED_SITES, 0]))
+    fitting, simulating, scoring, ending = map(
+        job.part, marks[:-1] / marks[-1], marks[1:] / marks[-1]
     )
-    return result, null
-
-
-def _untested(dataset: Dataset) -> np.ndarray:
-    alignment = dataset.alignment
-    is_known = alignment.alphabet.residues[alignment.tokens] >= 0
-    return np.where(is_known.any(axis=0), "", "no residues")
+    gene = FittedGene(dataset, fitting)
+    null = gene.null_sample(simulating)
+    tail = NullTail.of(gene.scores_of(null, scoring), null.log_weights, PROFILE_BAYES.tail_decay)
+    return gene.result(tail, ending), null
 
 
 def _at_every_site(values: np.ndarray, tested: np.ndarray) -> np.ndarray:
@@ -85,15 +94,19 @@ def _in_every_condition(
     return whole
 
 
-def _described(dataset: Dataset, fit: Fit, profiles: Profiles) -> dict[str, np.ndarray]:
-    """The change that each site would have made, if it shifted."""
+def _described(dataset: Dataset, fit: Fit, sites: np.ndarray, job: Job) -> dict[str, np.ndarray]:
+    """The change that these sites would have made, if they shifted."""
     design = fit.model.design
-    apart = design.contrasts.argmax(axis=1)[fit.evidence.contrasts]
+    apart = design.contrasts.argmax(axis=1)[fit.evidence.contrasts[sites]]
+    sides = profiles_if_shifted(fit, sites, job)
+    kinds = shares(fit.evidence.shift[sites] + np.log(fit.model.shift_weights))
+    neutral = kinds[:, [SHIFT_KINDS.index(f"selection_{way}") for way in ("gained", "lost")]]
     # Where the first condition stands apart, the change is from it to the rest.
-    sides = np.where((apart == 0)[:, None, None], profiles.if_shifted[:, ::-1], profiles.if_shifted)
+    for values in sides, neutral:
+        values[apart == 0] = values[apart == 0, ::-1]
     before, after = sides.swapaxes(0, 1)
     words = {
-        "change": kinds_of_change(before, after),
+        "change": kinds_of_change(before, after, neutral),
         "gained": gainers(before, after),
         "lost": gainers(after, before),
     }
@@ -105,12 +118,11 @@ def _described(dataset: Dataset, fit: Fit, profiles: Profiles) -> dict[str, np.n
     return words
 
 
-def _gene(dataset: Dataset, model: GeneModel, p: float) -> dict[str, Any]:
+def _gene(dataset: Dataset, model: GeneModel) -> dict[str, Any]:
     design, neutral = model.design, model.neutral
     names = [dataset.painting.conditions[each].name for each in design.painted]
     strengths, errors = neutral.gbgc.tolist(), neutral.gbgc_errors.tolist()
     return {
-        "p": p,
         "shifted_share": model.shifted_share,
         "site_kinds": dict(zip(NULL_KINDS + SHIFT_KINDS, model.kind_weights.tolist(), strict=True)),
         "gbgc_reference": names[0],
@@ -124,7 +136,6 @@ def _gene(dataset: Dataset, model: GeneModel, p: float) -> dict[str, Any]:
             }
             for name, strength, error in zip(names[1:], strengths[1:], errors[1:], strict=True)
         ],
-        "simulated_sites": SIMULATED_SITES,
     }
 
 

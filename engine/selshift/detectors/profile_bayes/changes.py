@@ -11,11 +11,20 @@ _MOST_NAMED = 3
 _GC_WARD = 0.25  # G or C bases gained per codon.
 
 
-def kinds_of_change(before: np.ndarray, after: np.ndarray) -> np.ndarray:
-    """From preferences as (site, amino acid)."""
+def kinds_of_change(before: np.ndarray, after: np.ndarray, neutral: np.ndarray) -> np.ndarray:
+    """From preferences as (site, amino acid).
+
+    Args:
+        neutral: The probabilities that the site was nearly neutral before and after, as (site, 2).
+    """
     return np.select(
-        [_broadened(before, after), _broadened(after, before)],
-        ["relaxation", "intensification"],
+        [
+            neutral[:, 1] > 0.5,
+            neutral[:, 0] > 0.5,
+            _broadened(before, after),
+            _broadened(after, before),
+        ],
+        ["relaxation", "intensification"] * 2,
         "direction",
     )
 

@@ -1,5 +1,6 @@
 """What Profile Bayes declares. The rest of the package loads its kernels."""
 
+import math
 from dataclasses import replace
 
 from selshift.data.dataset import Dataset
@@ -63,6 +64,8 @@ PROFILE_BAYES = Detector(
         ),
     ),
     run=_run,
+    # Without a shift a Bayes factor has mean 1, so its tail falls at least as its reciprocal.
+    tail_decay=math.log(10),
     objection=_objection,
     reimplemented=False,
 )

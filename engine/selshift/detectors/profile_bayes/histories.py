@@ -12,11 +12,13 @@ from selshift.detectors.profile_bayes.prior import LOOSE_SCALE, Prior
 from selshift.likelihood.evidence import Tallies, residue_pairs
 from selshift.likelihood.lane_functions import WIDTH
 from selshift.likelihood.mapping import ExpectedHistory, map_substitutions
+from selshift.models.mutation_selection import leaving_rates
 from selshift.runtime.job import Job
 
 _UNSEEN_FITNESS = -4.0
 # With more changes than this that the tips do not force, a site is mapped again.
 _DOUBTFUL_CHANGES = 0.3
+_TRACE = 1e-3  # Anything rarer is dropped, which leaves most histories sparse.
 
 
 class Histories(NamedTuple):
@@ -118,4 +120,7 @@ def _map_block(
             histories, Histories.of_codons(design.code, *again[:3]), strict=True
         ):
             whole[doubtful] = part
+    histories.counts[histories.counts < _TRACE] = 0
+    histories.roots[histories.roots < _TRACE] = 0
+    histories.times[histories.times * leaving_rates(design.code, neutral.rates) < _TRACE] = 0
     return histories, expected.counts.sum(axis=0, dtype=float)

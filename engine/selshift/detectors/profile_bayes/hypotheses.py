@@ -1,25 +1,20 @@
 """The evidence for each thing that may have happened at a site."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from selshift.detectors.profile_bayes.design import Design
+from selshift.detectors.profile_bayes.histories import Histories
+from selshift.detectors.profile_bayes.learning import Learned
+from selshift.detectors.profile_bayes.library import features_of
 from selshift.detectors.profile_bayes.mixtures import log_total
+from selshift.detectors.profile_bayes.neutral import Neutral
 from selshift.detectors.profile_bayes.prior import PPS, SCALES, Prior
-from selshift.likelihood.evidence import LEFT_OUT, Gaussian, Tallies
+from selshift.likelihood.evidence import LEFT_OUT, Fits, Gaussian
 
 NULL_KINDS = ("stable", "mild_pps", "strong_pps")
 SHIFT_KINDS = ("new_profile", "small_change", "selection_lost", "selection_gained")
-
-
-class Fits(NamedTuple):
-    """Laplace's approximation under each of `SCALES`, which is the last axis."""
-
-    log_evidence: np.ndarray
-    log_rates: np.ndarray
-    rate_variances: np.ndarray
 
 
 class Evidence(NamedTuple):
@@ -37,33 +32,6 @@ class Evidence(NamedTuple):
     contrasts: np.ndarray
 
 
-class LearnedEvidence(NamedTuple):
-    """From learned profiles, which are one more component of the prior, of weight `share`."""
-
-    share: float
-    levels: list[int]
-    wholes: np.ndarray
-    sides: np.ndarray
-
-
-def fit_scales(
-    tallies: Tallies, vectors: np.ndarray, priors: Sequence[Gaussian], pps: float = 0.0
-) -> Fits:
-    start, fits = None, []
-    for prior in priors:
-        posterior = tallies.posterior(vectors, prior, pps=pps, start=start)
-        start = posterior.modes
-        fits.append((posterior.log_evidence, start[:, -1], posterior.rate_variances))
-    return Fits(*np.array(fits).transpose(1, 2, 0))
-
-
-def fit_unshifted(design: Design, prior: Prior, tallies: Tallies) -> Fits:
-    """One profile for the whole tree, as (site, level of PPS, scale)."""
-    together = np.zeros(design.num_conditions, np.int64)
-    levels = [fit_scales(tallies, together, prior.singles, pps) for pps in PPS]
-    return Fits(*np.stack(levels, axis=2))
-
-
 def shift_prior(prior: Prior, index: int) -> Gaussian:
     """The prior on both sides of a contrast that `Evidence.likeliest` names."""
     first, second = divmod(index, len(SCALES))
@@ -73,37 +41,38 @@ def shift_prior(prior: Prior, index: int) -> Gaussian:
 
 
 def weigh(
-    design: Design, prior: Prior, tallies: Tallies, learned: LearnedEvidence | None
+    design: Design, neutral: Neutral, prior: Prior, learned: Learned | None, histories: Histories
 ) -> Evidence:
-    by_scale = fit_unshifted(design, prior, tallies).log_evidence
+    """Learned profiles, if there are any, are one more component of the prior beside its scales."""
+    tallies, together = histories.tallies(design, neutral), np.zeros(design.num_conditions, int)
+    levels = [tallies.evidence(together, prior.singles, pps).log_evidence for pps in PPS]
+    by_scale = np.stack(levels, axis=1)
     log_weights = mixed_weights = np.log(prior.weights)
     null = log_total(by_scale + log_weights)
-    gaussian_null = null[:, 0].copy()
     if learned:
+        found = learned.weigh(design, features_of(design, histories))
         rest, share = np.log([1 - learned.share, learned.share])
         mixed_weights = np.r_[log_weights + rest, share]
-        levels = learned.levels
-        null[:, levels] = np.logaddexp(null[:, levels] + rest, learned.wholes + share)
+        null[:, learned.levels] = np.logaddexp(null[:, learned.levels] + rest, found.wholes + share)
 
     shifts, likeliest = [], []
     for index, contrast in enumerate(design.contrasts):
         sides = [
-            fit_scales(tallies, np.where(contrast == side, 0, LEFT_OUT), prior.singles)
+            tallies.evidence(np.where(contrast == side, 0, LEFT_OUT), prior.singles)
             for side in (0, 1)
         ]
         if learned:
             sides = [
-                _with_component(fits, learned.sides[:, index, side], prior)
+                _with_component(fits, found.sides[:, index, side], prior)
                 for side, fits in enumerate(sides)
             ]
         apart = _with_shared_rate(sides[0], sides[1], prior)
         redrawn = apart + mixed_weights[:, None] + mixed_weights
-        nudged = fit_scales(tallies, contrast, prior.nudges).log_evidence + log_weights
+        nudged = tallies.evidence(contrast, prior.nudges).log_evidence + log_weights
         shifts.append(
             [
                 log_total(redrawn.reshape(len(null), -1)),
-                # Learned profiles cannot be nudged, so this keeps its ratio to the null.
-                log_total(nudged) + null[:, 0] - gaussian_null,
+                log_total(nudged),
                 log_total(apart[:, :, 0] + mixed_weights),
                 log_total(apart[:, 0] + mixed_weights),
             ]

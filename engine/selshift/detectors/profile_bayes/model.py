@@ -9,7 +9,6 @@ from selshift.detectors.profile_bayes.histories import Histories, map_sites
 from selshift.detectors.profile_bayes.hypotheses import (
     NULL_KINDS,
     Evidence,
-    LearnedEvidence,
     weigh,
 )
 from selshift.detectors.profile_bayes.learning import Learned
@@ -23,7 +22,7 @@ from selshift.runtime.job import Job
 class GeneModel:
     """Attributes:
     kind_weights: The share of sites of each of `NULL_KINDS`, and then of `SHIFT_KINDS`.
-    learned: Profiles learned from a long alignment, with `learned_share` of the prior.
+    learned: Profiles learned from a long alignment.
     """
 
     design: Design
@@ -31,7 +30,6 @@ class GeneModel:
     prior: Prior
     kind_weights: np.ndarray
     learned: Learned | None = None
-    learned_share: float = 0.0
 
     @property
     def null_weights(self) -> np.ndarray:
@@ -47,25 +45,19 @@ class GeneModel:
         return self.kind_weights[len(NULL_KINDS) :] / self.shifted_share
 
     def score(self, tokens: np.ndarray, job: Job) -> np.ndarray:
-        """The log Bayes factor for a shift at each site of `tokens`, which is (tip, site)."""
+        """log₁₀ of the Bayes factor for a shift at each site of `tokens`, which is (tip, site)."""
         histories, _ = map_sites(self.design, self.neutral, tokens, job.part(0, 0.6))
-        return self.log_bayes_factors(self.weigh(histories, job.part(0.6, 1)))
+        return self.log_bayes_factors(self.weigh(histories, job.part(0.6, 1))) / np.log(10)
 
     def weigh(self, histories: Histories, job: Job) -> Evidence:
-        def weigh_block(sites: slice) -> Evidence:
-            block, learned = histories.at(sites), None
-            if self.learned:
-                found = self.learned.log_evidence(self.design, block)
-                learned = LearnedEvidence(self.learned_share, [*self.learned.libraries], *found)
-            return weigh(self.design, self.prior, block.tallies(self.design, self.neutral), learned)
-
-        parts = job.map(weigh_block, blocks(histories.num_sites, self.design.block_size))
+        parts = job.map(
+            lambda sites: weigh(
+                self.design, self.neutral, self.prior, self.learned, histories.at(sites)
+            ),
+            blocks(histories.num_sites, self.design.block_size),
+        )
         return Evidence(*map(np.concatenate, zip(*parts, strict=True)))
 
     def log_bayes_factors(self, evidence: Evidence) -> np.ndarray:
         shift = log_total(evidence.shift + np.log(self.shift_weights))
         return shift - log_total(evidence.null + np.log(self.null_weights))
-
-    def posteriors(self, log_bayes_factors: np.ndarray) -> np.ndarray:
-        log_odds = log_bayes_factors + np.log(self.shifted_share / (1 - self.shifted_share))
-        return np.exp(-np.logaddexp(0, -log_odds))

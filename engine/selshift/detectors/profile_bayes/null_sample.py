@@ -8,7 +8,7 @@ from selshift.detectors.calibration import NullSample
 from selshift.detectors.profile_bayes.design import STREAM, blocks
 from selshift.detectors.profile_bayes.fitting import Fit
 from selshift.detectors.profile_bayes.histories import Histories
-from selshift.detectors.profile_bayes.library import Library
+from selshift.detectors.profile_bayes.library import feature_table, features_of
 from selshift.detectors.profile_bayes.mixtures import log_total, pick, shares
 from selshift.detectors.profile_bayes.model import GeneModel
 from selshift.detectors.profile_bayes.prior import PPS, SCALES
@@ -21,9 +21,7 @@ _PROFILES = 512
 _CANDIDATES = 64
 
 
-def simulate_null(
-    dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job, num_sites: int = SIMULATED_SITES
-) -> NullSample:
+def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> NullSample:
     """Half of the sites shift, so that the sample reaches far into the tail of any score.
 
     A site's complete history gives the exact ratio BF of its probabilities with and without a
@@ -34,7 +32,7 @@ def simulate_null(
     """
     model, design = fit.model, fit.model.design
     sources, profiles, pps = _draw_profiles(fit, job)
-    library = Library.of(design, model.neutral, profiles, pps)
+    table = feature_table(design, model.neutral, profiles, pps)
 
     def simulate(sites: slice) -> tuple[np.ndarray, np.ndarray]:
         rng, numbers = job.random(STREAM, 4, sites.start), np.arange(sites.start, sites.stop)
@@ -43,7 +41,7 @@ def simulate_null(
         moved = contrasts * (numbers % 2)[:, None]
         picks = np.where(moved, rng.integers(_PROFILES, size=(len(own), 1)), own[:, None])
         tips, histories = _evolve(model, profiles[picks], pps[picks], rng)
-        logs = library.log_likelihoods(histories)
+        logs = features_of(design, histories).swapaxes(0, 1) @ table
         apart = log_total(np.tensordot(design.sides, logs, 1)).sum(axis=1)
         together = log_total(logs.sum(axis=0)) + np.log(_PROFILES * len(apart))
         log_ratios = (log_total(apart.T) - together).astype(float)
@@ -51,27 +49,28 @@ def simulate_null(
         return np.where(missing, design.alphabet.gap, tips), -np.logaddexp(0, log_ratios)
 
     size = min(design.block_size, max(8, 2**20 // design.tree.num_nodes))
-    tips, log_weights = zip(*job.map(simulate, blocks(num_sites, size)), strict=True)
+    tips, log_weights = zip(*job.map(simulate, blocks(SIMULATED_SITES, size)), strict=True)
     alignment = Alignment(dataset.alignment.names, np.hstack(tips), design.alphabet)
     return NullSample(Dataset(alignment, dataset.tree, dataset.painting), np.hstack(log_weights))
 
 
 def _draw_profiles(fit: Fit, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sites that probably did not shift, and a posterior draw of each one's parameters and PPS."""
-    model, rng = fit.model, job.random(STREAM, 3)
-    unshifted = 1.001 - model.posteriors(model.log_bayes_factors(fit.evidence))
+    rng = job.random(STREAM, 3)
+    unshifted = 1.001 - fit.posteriors
     evenly = (np.arange(_PROFILES) + 0.5) / _PROFILES
     sources = pick(unshifted[None] / unshifted.sum(), evenly)[0]
-    chances = null_components(model, fit.evidence.by_scale[sources])
+    chances = null_components(fit, sources)
     components = pick(chances, rng.random((_PROFILES, 1)))[:, 0]
     profiles = np.empty((_PROFILES, 21))
     # Each part has normal numbers of its own, or all the profiles would lean the same few ways.
     for part in range(4):
         job.check()
         normals = rng.normal(size=(_CANDIDATES // 2, 21))
-        histories = fit.histories.at(sources[part::4])
-        posterior = unshifted_posterior(model, histories, components[part::4], normals)
-        chosen = pick(shares(posterior.log_weights), rng.random((histories.num_sites, 1)))[:, 0]
+        posterior = unshifted_posterior(
+            fit, sources[part::4], components[part::4], normals, weighted=True
+        )
+        chosen = pick(shares(posterior.log_weights), rng.random((_PROFILES // 4, 1)))[:, 0]
         profiles[part::4] = posterior.draws[np.arange(len(chosen)), chosen]
     return sources, profiles, PPS[components // len(SCALES)]
 

@@ -1,5 +1,6 @@
 """Each site's amino-acid preferences in each condition."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,124 +8,158 @@ import numpy as np
 
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.detectors.profile_bayes.design import STREAM, blocks
-from selshift.detectors.profile_bayes.histories import Histories
-from selshift.detectors.profile_bayes.hypotheses import Evidence, shift_prior
-from selshift.detectors.profile_bayes.mixtures import shares
-from selshift.detectors.profile_bayes.model import GeneModel
+from selshift.detectors.profile_bayes.fitting import Fit
+from selshift.detectors.profile_bayes.hypotheses import shift_prior
+from selshift.detectors.profile_bayes.mixtures import pick, shares
 from selshift.detectors.profile_bayes.prior import PPS, SCALES
-from selshift.likelihood.evidence import Posterior, Tallies
+from selshift.likelihood.evidence import Posterior, Tallies, residue_pairs
 from selshift.runtime.job import Job
 
 # Of 80 draws, the second from each end bound 95% of the distribution.
 _DRAWS = 80
 _LIMITS = [1, -2]
+# With no shift, half of the draws come from each of two components, at these quantiles.
+_QUANTILES = np.array([0.25, 0.85])
 _RESIDUES = len(AMINO_ACIDS)
 
 
 class Profiles(NamedTuple):
-    """Preferences, which sum to 1 over the amino acids.
+    """Preferences, allowing for both a shift and none. They sum to 1 over the amino acids.
 
     Attributes:
-        centres: As (site, condition, amino acid), allowing for both a shift and none.
+        centres: As (site, condition, amino acid).
         intervals: Their 95% limits, with a last axis of (lower, upper).
-        if_shifted: On each side of the site's likeliest contrast, as (site, side, amino acid).
     """
 
     centres: np.ndarray
     intervals: np.ndarray
-    if_shifted: np.ndarray
 
 
-def estimate_profiles(
-    model: GeneModel, histories: Histories, evidence: Evidence, chances: np.ndarray, job: Job
-) -> Profiles:
-    """`chances` are the sites' posterior probabilities of a shift."""
+def estimate_profiles(fit: Fit, job: Job) -> Profiles:
     normals = job.random(STREAM, 2).normal(size=(_DRAWS // 2, 2 * _RESIDUES + 1))
+    # Most sites need few draws of a shift, so those of like chances go together.
+    order = np.argsort(fit.posteriors, kind="stable")
+    parts = job.map(
+        lambda block: _estimate(fit, order[block], normals),
+        blocks(len(order), 4 * fit.model.design.block_size),
+    )
+    return Profiles(*(np.concatenate(each)[np.argsort(order)] for each in zip(*parts, strict=True)))
 
-    def estimate(sites: slice) -> Profiles:
-        block = Evidence(*(part[sites] for part in evidence))
-        return _estimate(model, histories.at(sites), block, chances[sites], normals)
 
-    parts = job.map(estimate, blocks(histories.num_sites, 4 * model.design.block_size))
-    return Profiles(*map(np.concatenate, zip(*parts, strict=True)))
+def profiles_if_shifted(fit: Fit, sites: np.ndarray, job: Job) -> np.ndarray:
+    """On each side of each site's likeliest contrast, as (site, side, amino acid)."""
+    sides, contrasts = np.empty((len(sites), 2, _RESIDUES)), fit.evidence.contrasts[sites]
+    for contrast in np.unique(contrasts).tolist():
+        places = np.flatnonzero(contrasts == contrast)
+        for block in blocks(len(places), 4 * fit.model.design.block_size):
+            job.check()
+            sides[places[block]] = _sides(_shifted(fit, sites[places[block]], contrast, None))
+    return sides
+
+
+def null_components(fit: Fit, sites: np.ndarray) -> np.ndarray:
+    """The probability of each level of PPS and scale, flattened, if there was no shift."""
+    weights = np.outer(fit.model.null_weights, fit.model.prior.weights)
+    return shares((fit.evidence.by_scale[sites] + np.log(weights)).reshape(len(sites), -1))
 
 
 def unshifted_posterior(
-    model: GeneModel, histories: Histories, components: np.ndarray, normals: np.ndarray
+    fit: Fit, sites: np.ndarray, components: np.ndarray, normals: np.ndarray, weighted: bool
 ) -> Posterior:
-    """Each site under its own component of the null, numbered as in `null_components`."""
-    together = np.zeros(model.design.num_conditions, np.int64)
+    """Each site under its own component, numbered as in `null_components`."""
+    together = np.zeros(fit.model.design.num_conditions, np.int64)
 
-    def fit(tallies: Tallies, component: int) -> Posterior:
+    def posterior(tallies: Tallies, component: int) -> Posterior:
         level, scale = divmod(component, len(SCALES))
-        prior = model.prior.singles[scale]
-        return tallies.posterior(together, prior, pps=PPS[level], normals=normals)
+        prior = fit.model.prior.singles[scale]
+        return tallies.posterior(
+            together, prior, pps=PPS[level], normals=normals, weighted=weighted
+        )
 
-    return _by_component(model, histories, components, fit)
+    return _by_component(fit, sites, components, posterior)
 
 
-def null_components(model: GeneModel, by_scale: np.ndarray) -> np.ndarray:
-    """The probability of each level of PPS and scale, flattened, if there was no shift."""
-    weights = np.outer(model.null_weights, model.prior.weights)
-    return shares((by_scale + np.log(weights)).reshape(len(by_scale), -1))
+def _shifted(fit: Fit, sites: np.ndarray, contrast: int, normals: np.ndarray | None) -> Posterior:
+    vectors, prior = fit.model.design.contrasts[contrast], fit.model.prior
+    return _by_component(
+        fit,
+        sites,
+        fit.evidence.likeliest[sites, contrast],
+        lambda tallies, index: tallies.posterior(
+            vectors, shift_prior(prior, index), normals=normals
+        ),
+    )
+
+
+def _sides(shift: Posterior) -> np.ndarray:
+    return shares(shift.modes[:, :-1].reshape(-1, 2, _RESIDUES).astype(float))
 
 
 def _by_component(
-    model: GeneModel,
-    histories: Histories,
+    fit: Fit,
+    sites: np.ndarray,
     components: np.ndarray,
-    fit: Callable[[Tallies, int], Posterior],
+    posterior: Callable[[Tallies, int], Posterior],
 ) -> Posterior:
+    design, neutral = fit.model.design, fit.model.neutral
     parts = [
-        fit(histories.at(components == each).tallies(model.design, model.neutral), each)
+        posterior(fit.histories.at(sites[components == each]).tallies(design, neutral), each)
         for each in np.unique(components).tolist()
     ]
     places = np.argsort(np.argsort(components, kind="stable"))
     return Posterior(*(np.concatenate(each)[places] for each in zip(*parts, strict=True)))
 
 
-def _estimate(
-    model: GeneModel,
-    histories: Histories,
-    evidence: Evidence,
-    chances: np.ndarray,
-    normals: np.ndarray,
-) -> Profiles:
-    design, count = model.design, histories.num_sites
-    components = null_components(model, evidence.by_scale).argmax(axis=1)
-    null = unshifted_posterior(model, histories, components, normals)
-    is_shifted = np.arange(_DRAWS) + 0.5 < _DRAWS * chances[:, None]
-    centres = np.empty((count, design.num_conditions, _RESIDUES))
+def _estimate(fit: Fit, sites: np.ndarray, normals: np.ndarray) -> Profiles:
+    design, chances = fit.model.design, fit.posteriors[sites, None]
+    by_level = null_components(fit, sites).reshape(len(sites), len(PPS), -1)
+    scales = pick(by_level.sum(axis=1), _QUANTILES)
+    components = by_level.sum(axis=2).argmax(axis=1) * len(SCALES) + scales.T
+    halves = [
+        unshifted_posterior(fit, sites, each, normals[half::2], weighted=False)
+        for half, each in enumerate(components)
+    ]
+    unshifted = np.mean([shares(half.modes[:, :-1].astype(float)) for half in halves], axis=0)
+    # Interleaved, so that the draws of a shift replace as many of each half.
+    null_draws = np.empty((len(sites), _RESIDUES, _DRAWS), np.float32)
+    for index, half in enumerate(halves):
+        null_draws[:, :, index::2] = half.draws[:, :, :-1].swapaxes(1, 2)
+
+    normals = normals[: math.ceil(len(normals) * chances.max())]
+    is_shifted = np.arange(2 * len(normals)) + 0.5 < _DRAWS * chances
+    held = _held_residues(fit, sites)
+    centres = np.empty((len(sites), design.num_conditions, _RESIDUES))
     intervals = np.empty((*centres.shape, 2))
-    if_shifted = np.empty((count, 2, _RESIDUES))
-
     for index, contrast in enumerate(design.contrasts):
-
-        def fit(tallies: Tallies, component: int, contrast: np.ndarray = contrast) -> Posterior:
-            return tallies.posterior(contrast, shift_prior(model.prior, component), normals=normals)
-
-        shift = _by_component(model, histories, evidence.likeliest[:, index], fit)
-        sides = shares(shift.modes[:, :-1].reshape(count, 2, -1).astype(float))
-        best = evidence.contrasts == index
-        if_shifted[best] = sides[best]
+        shift = _shifted(fit, sites, index, normals)
         for side in (0, 1) if design.num_conditions == 2 else (1,):
             condition = (contrast == side).argmax()
-            unshifted = shares(null.modes[:, :-1].astype(float))
-            centres[:, condition] = unshifted + chances[:, None] * (sides[:, side] - unshifted)
-            own = shift.draws[:, :, side * _RESIDUES : (side + 1) * _RESIDUES]
-            intervals[:, condition] = _limits(
-                np.where(is_shifted[:, :, None], own, null.draws[:, :, :-1])
-            )
+            centres[:, condition] = unshifted + chances * (_sides(shift)[:, side] - unshifted)
+            own = shift.draws[:, :, side * _RESIDUES : (side + 1) * _RESIDUES].swapaxes(1, 2)
+            draws = null_draws.copy()
+            np.copyto(draws[:, :, : own.shape[2]], own, where=is_shifted[:, None])
+            intervals[:, condition] = _limits(draws, held)
     np.minimum(intervals[..., 0], centres, out=intervals[..., 0])
     np.maximum(intervals[..., 1], centres, out=intervals[..., 1])
-    return Profiles(centres, intervals, if_shifted)
+    return Profiles(centres, intervals)
 
 
-def _limits(draws: np.ndarray) -> np.ndarray:
-    """From fitnesses as (site, draw, residue), the preferences' as (site, residue, limit)."""
-    terms = np.ascontiguousarray(draws.swapaxes(1, 2))
-    terms -= terms.max(axis=1, keepdims=True)
-    np.exp(np.maximum(terms, -60, out=terms), out=terms)
-    terms /= terms.sum(axis=1, keepdims=True)
-    terms.sort(axis=2)
-    return terms[:, :, _LIMITS]
+def _held_residues(fit: Fit, sites: np.ndarray) -> np.ndarray:
+    """Whether each site has probably held each residue, somewhere on the tree."""
+    arrivals = np.eye(_RESIDUES, dtype=np.float32)[residue_pairs(fit.model.design.code).ends[:, 1]]
+    visits = fit.histories.roots[sites] + fit.histories.counts[sites].sum(axis=1) @ arrivals
+    return visits >= np.minimum(0.5, visits.max(axis=1, keepdims=True))
+
+
+def _limits(fitness: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """From draws as (site, residue, draw), which it overwrites, limits as (site, residue, 2).
+
+    The limits assume that a site has held its best residue. A draw that puts another higher is
+    reflected: otherwise residues out of mutation's reach would make every interval run from 0 to 1.
+    """
+    fitness -= fitness.max(axis=1, keepdims=True, where=held[:, :, None], initial=-np.inf)
+    np.negative(np.minimum(np.abs(fitness, out=fitness), 60, out=fitness), out=fitness)
+    preferences = np.exp(fitness, out=fitness)
+    preferences /= preferences.sum(axis=1, keepdims=True)
+    preferences.sort(axis=2)
+    return preferences[:, :, _LIMITS]

@@ -4,7 +4,6 @@ import numpy as np
 
 from selshift.detectors.profile_bayes.design import Design, blocks, spread
 from selshift.detectors.profile_bayes.histories import Histories
-from selshift.detectors.profile_bayes.hypotheses import fit_scales
 from selshift.detectors.profile_bayes.mixtures import log_total
 from selshift.detectors.profile_bayes.neutral import GBGC_DEVIATION, Neutral
 from selshift.detectors.profile_bayes.prior import LOOSE_SCALE, Prior
@@ -52,8 +51,8 @@ def _step_in_gbgc(
         totals = []
         for model in models:
             tallies = histories.at(sites).tallies(design, model)
-            unshifted = fit_scales(tallies, 0 * apart, singles).log_evidence
-            rivals = np.c_[unshifted, tallies.posterior(apart, shift).log_evidence]
+            unshifted = tallies.evidence(0 * apart, singles).log_evidence
+            rivals = np.c_[unshifted, tallies.evidence(apart, [shift]).log_evidence]
             totals.append(log_total(rivals + np.log(_WEIGHTS)).sum())
         return totals
 

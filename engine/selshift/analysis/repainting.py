@@ -1,0 +1,183 @@
+"""A control: how many hits appear when the trait is moved to random clades like the user's?"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from selshift.analysis.analysis import Analysis
+from selshift.analysis.detection import detect
+from selshift.data.dataset import Dataset
+from selshift.data.notice import Notice, counted
+from selshift.data.painting import Painting
+from selshift.data.tree import Tree
+from selshift.detectors.columns import P_CALIBRATED
+from selshift.detectors.interface import DEFAULT_FDR, Detector, Options
+from selshift.detectors.registry import DEFAULT_METHODS, detector
+from selshift.runtime.errors import SelShiftError
+from selshift.runtime.job import Job
+
+DEFAULT_REPAINTINGS = 40
+MOST_REPAINTINGS = 10_000
+_STREAM = 4100
+_TRIES = 50
+_LIKENESS = 0.5  # A clade this far off in log size or log length is e^−½ times as likely.
+
+
+@dataclass(frozen=True, eq=False)
+class Control:
+    """What one method found with the user's painting, and with each random one.
+
+    Attributes:
+        small_p_shares: With each random painting, the share of p-values under 0.05, or NaN.
+    """
+
+    method: str
+    fdr: float
+    hits: int
+    random_hits: np.ndarray
+    small_p_shares: np.ndarray
+
+    @property
+    def as_many(self) -> int:
+        """How many random paintings gave at least as many hits as the user's."""
+        return int((self.random_hits >= self.hits).sum())
+
+    @property
+    def p(self) -> float:
+        return (self.as_many + 1) / (len(self.random_hits) + 1)
+
+    def sentences(self) -> list[str]:
+        """The first is the headline."""
+        paintings = counted(len(self.random_hits), "random painting")
+        lines = [
+            f"{detector(self.method).title} finds {counted(self.hits, 'hit')} with your painting. "
+            f"{self.as_many:,} of {paintings} gave as many (p = {self.p:.2g}).",
+            f"Random paintings gave {self.random_hits.mean():.1f} hits on average, and "
+            f"{self.random_hits.max():,} at most.",
+        ]
+        if not np.isnan(self.small_p_shares).all():
+            lines.append(
+                f"{np.nanmean(self.small_p_shares):.1%} of their p-values were under 0.05, where "
+                "5% is expected if the gene changes with no clade in particular."
+            )
+        if self.hits and self.p > 0.05:
+            lines.append("So the number of hits alone does not tie them to the trait.")
+        return lines
+
+
+def repainting_control(
+    dataset: Dataset,
+    method: str = DEFAULT_METHODS[0],
+    repaintings: int = DEFAULT_REPAINTINGS,
+    *,
+    options: Options | None = None,
+    fdr: float = DEFAULT_FDR,
+    calibrate: bool = False,
+    job: Job | None = None,
+) -> Control:
+    """Run a method with the painting, and then with random paintings like it.
+
+    Args:
+        method: As after `--method`.
+        repaintings: How many random paintings to try. Each takes as long as one run.
+        options: The method's options that differ from its defaults.
+        calibrate: As for `detect`.
+    """
+    job, found = job or Job(), detector(method)
+    settings = found.settle(options or {})
+    if not 1 <= repaintings <= MOST_REPAINTINGS:
+        raise SelShiftError(
+            f"The number of repaintings must be from 1 to {MOST_REPAINTINGS:,}, not {repaintings}."
+        )
+    known = dataset.without_unknown_tips()
+    known = known.edited(known.tree.in_name_order)
+
+    def run(number: int) -> tuple[int, float]:
+        painted = (
+            _repainted(known, found, settings, job.random(_STREAM, number)) if number else known
+        )
+        part = job.part(number / (repaintings + 1), (number + 1) / (repaintings + 1))
+        analysis = detect(
+            painted, method, options={method: settings}, fdr=fdr, calibrate=calibrate, job=part
+        )
+        columns = analysis[method].columns
+        p = columns.get(P_CALIBRATED.key, columns.get("p", np.empty(0)))
+        p = p[~np.isnan(p)]
+        return len(analysis.hits(method)), np.mean(p < 0.05) if len(p) else np.nan
+
+    hits, shares = map(np.array, zip(*map(run, range(repaintings + 1)), strict=True))
+    return Control(found.name, fdr, int(hits[0]), hits[1:], shares[1:])
+
+
+def with_control(analysis: Analysis, repaintings: int, job: Job) -> Analysis:
+    """The analysis, with a control among its first method's results, or why there is none."""
+    name, run = next(iter(analysis.runs.items()))
+    gene = dict(run.result.gene)
+    try:
+        control = repainting_control(
+            run.dataset,
+            name,
+            repaintings,
+            options=run.result.options,
+            fdr=analysis.fdr,
+            calibrate=P_CALIBRATED.key in run.result.columns,
+            job=job,
+        )
+    except SelShiftError as refusal:
+        notice = Notice("method", f"There is no repainting control. {refusal}", warning=True)
+    else:
+        notice = Notice("method", " ".join(control.sentences()))
+        gene["repainting"] = {
+            "fdr": control.fdr,
+            "hits": control.hits,
+            "random_hits": control.random_hits.tolist(),
+            "p": control.p,
+        }
+    result = replace(run.result, gene=gene, notices=(*run.result.notices, notice))
+    return analysis.with_runs({name: replace(run, result=result)})
+
+
+def random_painting(tree: Tree, painting: Painting, rng: np.random.Generator) -> Painting:
+    """Move each change of condition to a branch like its own, in a clade of the same condition.
+
+    Branches are alike if their clades have about as many tips and about the same length. Changes
+    are placed from the largest clade down, so a reversal lands inside a moved origin. A change
+    that finds no free branch is left out.
+    """
+    lengths = tree.sum_below(tree.lengths) + tree.lengths.mean() / 10 + np.finfo(float).tiny
+    traits = np.log([tree.clade_sizes, lengths])
+    branches = np.full(tree.num_nodes, painting.branches[0])
+    # Nothing may land on or above an earlier change, which it would paint over.
+    free, nodes = np.arange(tree.num_nodes) > 0, np.arange(tree.num_nodes)
+    changes = painting.transitions(tree)
+    for change in changes[np.argsort(-tree.clade_sizes[changes], kind="stable")]:
+        places = np.flatnonzero(free & (branches == painting.branches[tree.parents[change]]))
+        if len(places):
+            distances = (((traits[:, places] - traits[:, [change]]) / _LIKENESS) ** 2).sum(axis=0)
+            place = places[(rng.gumbel(size=len(places)) - distances / 2).argmax()]
+            branches[tree.clade(place)] = painting.branches[change]
+            free &= (nodes > place) | (tree.clade_ends <= place)
+    return replace(painting, branches=branches)
+
+
+def _repainted(
+    dataset: Dataset, method: Detector, options: Options, rng: np.random.Generator
+) -> Dataset:
+    """With a random painting that the method accepts, and that is mostly not the user's."""
+    tips = dataset.tip_conditions
+    for _ in range(_TRIES):
+        moved = dataset.with_painting(random_painting(dataset.tree, dataset.painting, rng))
+        if _agreement(tips, moved.tip_conditions) < 0.5 and not method.refusal(moved, options):
+            return moved
+    raise SelShiftError(
+        "This tree has no other clades like the painted ones, so a random painting would only "
+        "repeat yours. The control needs a trait that could have arisen elsewhere on the tree."
+    )
+
+
+def _agreement(first: np.ndarray, second: np.ndarray) -> float:
+    """The largest correlation, of either sign, between two paintings' tips in one condition."""
+    size = max(first.max(), second.max()) + 1
+    a, b = (np.eye(size)[each] - np.eye(size)[each].mean(axis=0) for each in (first, second))
+    spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
+    return float((abs((a * b).sum(axis=0)) / np.maximum(spread, 1e-9)).max())
