@@ -19,6 +19,7 @@ from selshift_gui.panels.methods import MethodsDialog, Plan
 from selshift_gui.panels.numbering import NumberingDialog
 from selshift_gui.panels.origins import OriginsDialog
 from selshift_gui.panels.power import PowerDialog
+from selshift_gui.panels.repainting import RepaintingDialog
 from selshift_gui.session import Session
 
 
@@ -53,6 +54,7 @@ class AnalysisCommands(QObject):
         self.origins = action(
             self, "&Leave Out Each Origin…", lambda: OriginsDialog(session).open()
         )
+        self.control = action(self, "Re&paint at Random…", lambda: RepaintingDialog(session).open())
         self.numbering = action(
             self, "N&umber Sites by a Reference…", lambda: NumberingDialog(session).open()
         )
@@ -67,7 +69,17 @@ class AnalysisCommands(QObject):
         self._refresh()
 
     def fill_menu(self, menu: QMenu) -> None:
-        fill(menu, self.run, self.stop, self.methods, None, self.power, self.origins, None)
+        fill(
+            menu,
+            self.run,
+            self.stop,
+            self.methods,
+            None,
+            self.power,
+            self.origins,
+            self.control,
+            None,
+        )
         fill(menu, self.numbering, self._remove)
 
     def use(self, plan: Plan) -> None:
@@ -137,5 +149,6 @@ class AnalysisCommands(QObject):
         running = bool(task and task in self._session.runner.tasks and not task.cancelled)
         self.run.setEnabled(not running)
         self.stop.setEnabled(running)
+        self.control.setEnabled(bool(document.analysis.runs))
         self._remove.menuAction().setEnabled(bool(document.analysis.runs))
         self.origins.setEnabled(bool(document.analysis.runs and document.site))

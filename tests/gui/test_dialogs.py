@@ -171,3 +171,12 @@ def test_the_default_run_shows_intervals_and_the_kind_of_change(user, gene):
     assert f"Kind: {kind}." in user.bench.site.headline.text()
     assert user.bench.site.profile_view.profiles.intervals is not None
     assert "Calibrated q" in user.bench.site.verdicts.text()
+
+
+def test_random_paintings_give_fewer_hits_than_the_true_one(user, gene):
+    user.show(detect(gene, "pelican"))
+    user.menu("Analysis", "Repaint at Random")
+    user.dialog.repaintings.setValue(5)
+    user.confirm()
+    assert "0 of 5 random paintings gave as many" in user.dialog.outcome.headline.text()
+    assert user.dialog.outcome.chart.series[0].y.sum() == 5
