@@ -50,6 +50,20 @@ class PaintCommands(QObject):
         )
         self.erase.setCheckable(True)
         self.clear = action(self, "C&lear All Paint", self._clear, "Ctrl+Backspace")
+        self.narrowing = (
+            action(
+                self,
+                "Keep Paint on Tips Only",
+                self._keep_tips,
+                about="For a trait of single sequences, such as a treatment.",
+            ),
+            action(
+                self,
+                "Keep Paint on Stems Only",
+                self._keep_stems,
+                about="Only the branches on which a condition begins stay painted.",
+            ),
+        )
         self.accept_ties = action(
             self,
             "Accept Ties as &Painted",
@@ -93,7 +107,16 @@ class PaintCommands(QObject):
 
     def fill_menu(self, menu: QMenu) -> None:
         fill(menu, *self.tools.values(), None, self.erase, self.conditions, self.edit_conditions)
-        fill(menu, None, *self.chosen, None, self.from_traits, self.accept_ties, self.clear)
+        fill(
+            menu,
+            None,
+            *self.chosen,
+            None,
+            self.from_traits,
+            self.accept_ties,
+            *self.narrowing,
+            self.clear,
+        )
 
     def add_branch_items(self, menu: QMenu, node: int) -> None:
         document, brush = self._session.document, self._session.brush
@@ -137,6 +160,16 @@ class PaintCommands(QObject):
     def _clear(self) -> None:
         document = self._session.document
         document.paint("Clear Paint", np.arange(document.tree.num_nodes), BACKGROUND)
+
+    def _keep_tips(self) -> None:
+        document = self._session.document
+        document.paint("Keep Tips", np.flatnonzero(~document.tree.is_tip), BACKGROUND)
+
+    def _keep_stems(self) -> None:
+        document = self._session.document
+        painted = np.flatnonzero(document.painting.branches > BACKGROUND)
+        rest = np.setdiff1d(painted, document.painting.origins(document.tree))
+        document.paint("Keep Stems", rest, BACKGROUND)
 
     def _paint_own_clades(self) -> None:
         document = self._session.document

@@ -27,6 +27,7 @@ from selshift_gui.widgets import tooltip
 _LEFT, _RIGHT, _AXIS, _TITLE = 40, 16, 20, 20
 _FIRST_LANE, _FURTHER_LANE, _LEAST_LANE, _ALL_LANES = 84, 44, 30, 172
 _REACH = 7
+_LINEAR_UP_TO = 15  # Past this, one very strong site would flatten all the others.
 
 
 class ScorePlot(QWidget):
@@ -118,9 +119,11 @@ class ScorePlot(QWidget):
     def _highest(track: Track) -> float:
         return float(np.max(track.scores, where=np.isfinite(track.scores), initial=1))
 
-    def _heights(self, track: Track, lane: QRectF) -> np.ndarray:
+    def _heights(self, track: Track, lane: QRectF, scores: np.ndarray | None = None) -> np.ndarray:
         """Evidence against a shift is drawn as none."""
-        return lane.bottom() - np.clip(track.scores / self._highest(track), 0, 1) * lane.height()
+        highest = self._highest(track)
+        shares = np.clip((track.scores if scores is None else scores) / highest, 0, 1)
+        return lane.bottom() - shares ** (0.5 if highest > _LINEAR_UP_TO else 1) * lane.height()
 
     def _site_at(self, position: QPointF) -> int:
         """The site of the nearest dot, or else the one under the pointer."""
@@ -140,14 +143,17 @@ class ScorePlot(QWidget):
         x, y, highest = self._across, self._heights(track, lane), self._highest(track)
         painter.setFont(font(10))
         roomy = lane.height() >= 2 * _TITLE
-        for value in ticks(0, highest, max(2.6, lane.height() / 20))[1:] if roomy else ():
-            painter.setPen(pen(colours.muted))
-            height = lane.bottom() - value / highest * lane.height()
-            draw_text(painter, lane.left() - 8, height, f"{value:g}", RIGHT)
+        marked = ticks(0, highest, max(2.6, lane.height() / 20))[1:]
+        if highest > _LINEAR_UP_TO:
+            marked = marked[0] / np.array([10, 1])
+        painter.setPen(pen(colours.muted))
+        for value, height in zip(marked, self._heights(track, lane, marked), strict=True):
+            if roomy:
+                draw_text(painter, lane.left() - 8, height, f"{value:g}", RIGHT)
         painter.setPen(pen(colours.border))
         painter.drawLine(QLineF(lane.bottomLeft(), lane.bottomRight()))
         if track.threshold is not None:
-            height = round(lane.bottom() - max(track.threshold, 0) / highest * lane.height())
+            height = round(self._heights(track, lane, np.array([track.threshold]))[0])
             painter.setPen(pen(translucent(colours.faint, 0.7), dashed=True))
             painter.drawLine(QLineF(lane.left(), height, lane.right(), height))
 
@@ -166,7 +172,8 @@ class ScorePlot(QWidget):
         left = 20 + painter.fontMetrics().horizontalAdvance(track.title)
         painter.setFont(font(11))
         painter.setPen(pen(colours.warning if stale else colours.muted))
-        about = f"{track.axis} · {counted(int(track.hits.sum()), 'hit')}" + " · out of date" * stale
+        axis = track.axis + ", on a square-root scale" * (highest > _LINEAR_UP_TO)
+        about = f"{axis} · {counted(int(track.hits.sum()), 'hit')}" + " · out of date" * stale
         draw_text(painter, left, lane.top() - 7 - 3 * roomy, about)
 
     def _draw_axis(self, painter: QPainter, bottom: float) -> None:

@@ -30,7 +30,7 @@ class TipBar(QFrame):
         self._document, self._tree, self._shown = document, tree, 0
         self.search = search_field(
             "Find tips",
-            "Part of a name, or several with commas between them; * stands for anything. "
+            "Part of a name, or a pattern such as Homo*; commas separate several. "
             "Enter goes to the next one.",
         )
         self.search.setFixedWidth(170)
@@ -58,12 +58,7 @@ class TipBar(QFrame):
 
     def _find(self, text: str) -> None:
         tree, patterns = self._document.tree, [_plain(part).strip() for part in text.split(",")]
-        # Only * is special: names have brackets and question marks of their own.
-        expression = "|".join(
-            translate("*" + re.sub(r"([\[?])", r"[\1]", pattern) + "*")
-            for pattern in patterns
-            if pattern
-        )
+        expression = "|".join(map(_expression, filter(None, patterns)))
         matches = re.compile(expression or "(?!)").match
         self._document.choose(tree.tips[[bool(matches(_plain(name))) for name in tree.tip_names]])
         self._shown = -1
@@ -79,6 +74,11 @@ class TipBar(QFrame):
         self.chosen.setText(f"{counted(count, 'tip')} chosen")
         self.chosen.setVisible(count > 0)
         self._nothing.setVisible(not count and self.search.hasFocus() and bool(self.search.text()))
+
+
+def _expression(pattern: str) -> str:
+    """Only * is special, since names have brackets and question marks of their own."""
+    return translate(re.sub(r"([\[?])", r"[\1]", pattern if "*" in pattern else f"*{pattern}*"))
 
 
 def _plain(name: str) -> str:

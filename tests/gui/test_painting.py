@@ -217,3 +217,21 @@ def test_the_history_has_a_bound_on_its_memory(monkeypatch):
         undone.append(document.undo_name)
         document.undo()
     assert undone == ["Paint"] * 20 + ["Reroot"] * 3
+
+
+def test_paint_is_narrowed_to_tips_or_stems(user, gene):
+    user.show(gene)
+    user.menu("Paint", "Keep Paint on Tips")
+    assert painted(user) == gene.tree.tips[gene.tip_conditions == 1].tolist()
+    user.menu("Edit", "Undo")
+    user.menu("Paint", "Keep Paint on Stems")
+    assert painted(user) == gene.painting.origins(gene.tree).tolist()
+
+
+@pytest.mark.parametrize(
+    ("typed", "count"), [("1", 11), ("*1", 2), ("1*", 0), ("T1*", 11), ("[", 0)]
+)
+def test_a_star_makes_a_search_match_whole_names(user, typed, count):
+    user.show(random_dataset(1, num_tips=20))
+    user.bench.tip_bar.search.setText(typed)
+    assert len(user.document.chosen) == count
