@@ -14,7 +14,7 @@ from selshift.phylogeny.gene_model import GeneModel
 from selshift.runtime.job import Job
 from tests.tree_support import M3_OF_QUINTETS, codeml_lnls, quintets, simulated_gene
 
-MODELS = {"GY+F3X4": (0, 1), "GY+F3X4+M3": (3, 3), "GY+F3X4+M5+NCAT10+MEDIAN": (5, 10)}
+MODELS = {"GY+F3X4": (0, 1), "GY+F3X4+M3": (3, 3), "GY+F3X4+M5+MEDIAN": (5, 4)}
 
 
 def main():

@@ -12,7 +12,7 @@ from selshift.likelihood import gene_kernels
 from selshift.likelihood.gene_plan import NONE, RESCALE_BITS, Block, Forks, plan_steps
 from selshift.likelihood.patterns import Patterns
 from selshift.models.mixture import Mixture
-from selshift.models.reversible import set_members
+from selshift.models.reversible import eigensystem, set_members
 from selshift.runtime.job import Job
 from selshift.runtime.lanes import LANES, aligned_zeros
 
@@ -37,18 +37,10 @@ class _Spectra:
     """A mixture's matrices as U Λ U⁻¹, padded with zeros and laid out for the kernels."""
 
     def __init__(self, mixture: Mixture, lengths: np.ndarray, members: np.ndarray) -> None:
-        count, size = mixture.frequencies.shape
-        padded = members.shape[1]
-        root = np.sqrt(mixture.frequencies)[:, :, None]
-        values, vectors = np.linalg.eigh(root * mixture.matrices / root.mT)
-        self.eigenvalues = np.zeros((count, padded))
-        self.eigenvalues[:, :size] = np.minimum(values, 0)
-        self.right, self.left = np.zeros((2, count, padded, padded))
-        self.right[:, :size, :size], self.left[:, :size, :size] = (
-            vectors / root,
-            (vectors * root).mT,
+        count, padded = len(mixture.matrices), members.shape[1]
+        self.eigenvalues, self.right, self.left = eigensystem(
+            mixture.matrices, mixture.frequencies, padded
         )
-
         factors = np.stack([self.left.mT, self.right.mT, self.right, self.left], axis=1)
         self.bases = aligned_zeros((count, 4, padded // LANES, padded, LANES))
         self.bases[:] = factors.reshape(count, 4, padded, -1, LANES).swapaxes(2, 3)

@@ -62,7 +62,7 @@ def find_rows(
 
 
 @subkernel
-def _multiply(
+def multiply(
     a: np.ndarray,
     a_layout: tuple[Index, Index, Index],
     b: np.ndarray,
@@ -158,7 +158,7 @@ def climb(
             if matrix != NONE:
                 of_rows = (here * padded, padded, np.int64(1))
                 of_basis = (basis, padded, np.int64(1))
-                _multiply(messages, of_rows, bases, of_basis, shape, coordinates, kept * width)
+                multiply(messages, of_rows, bases, of_basis, shape, coordinates, kept * width)
         if matrix == NONE:
             continue
         decay = (matrix * decays.shape[1] + node) * width
@@ -168,7 +168,7 @@ def climb(
                 store(first, row * width + v, value)
         of_rows = (np.int64(0), padded, np.int64(1))
         of_basis = (basis + padded * width, padded, np.int64(1))
-        _multiply(first, of_rows, bases, of_basis, shape, second, np.int64(0))
+        multiply(first, of_rows, bases, of_basis, shape, second, np.int64(0))
         for v in range(rows * width):
             value = load(messages, here * width + v) + load(second, v)
             store(messages, here * width + v, maximum(value, _FLOOR))
@@ -210,11 +210,11 @@ def descend(
         if matrix != NONE:
             shape, basis = (rows, size, width), (4 * matrix + 2) * padded * width
             of_rows, of_basis = (here * padded, padded, one), (basis, padded, one)
-            _multiply(adjoints, of_rows, bases, of_basis, shape, first, zero)
+            multiply(adjoints, of_rows, bases, of_basis, shape, first, zero)
 
             # The slope of exp(Λt) in Q(i, j) is a divided difference of the exponentials.
             of_rows, of_basis = (zero, one, padded), (here * width, one, width)
-            _multiply(first, of_rows, coordinates, of_basis, (size, rows, width), second, zero)
+            multiply(first, of_rows, coordinates, of_basis, (size, rows, width), second, zero)
             decay, half = (matrix * decays.shape[1] + node) * width, times[node] / 2
             for i in range(size):
                 own, at = decays[matrix, node, i], (matrix * padded + i) * width
@@ -235,7 +235,7 @@ def descend(
                     at = row * width + v
                     store(first, at, load(first, at) * load(decays, decay + v))
             of_rows, of_basis = (zero, padded, one), (basis + padded * width, padded, one)
-            _multiply(first, of_rows, bases, of_basis, shape, second, zero)
+            multiply(first, of_rows, bases, of_basis, shape, second, zero)
         elif left == NONE:
             continue
         else:

@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from selshift.likelihood.gene_kernels import _multiply
+from selshift.likelihood.gene_kernels import multiply
 from selshift.likelihood.gene_plan import RESCALE_BITS
 from selshift.runtime.compiler import kernel, subkernel
 from selshift.runtime.lanes import LANES, any_lane, fma, load, maximum, splat, store, where
@@ -66,7 +66,7 @@ def join(first: np.ndarray, second: np.ndarray, to_basis: np.ndarray, size: int)
                 store(end, last, count)
             of_basis, shape = (kind * padded * padded, padded, one), (padded, size, width)
             coordinates = start + 2 * rows * classes * blocks
-            _multiply(to_basis, of_basis, end, (start, one, width), shape, end, coordinates)
+            multiply(to_basis, of_basis, end, (start, one, width), shape, end, coordinates)
     return end
 
 
@@ -87,7 +87,7 @@ def send(
         for tile in range(kind * blocks, (kind + 1) * blocks):
             start = 2 * rows * tile
             of_end = (start + 2 * rows * classes * blocks, one, width)
-            _multiply(
+            multiply(
                 decayed, (zero, one, padded), end, of_end, (padded, size, width), message, start
             )
             for at in range(start, start + 2 * size):

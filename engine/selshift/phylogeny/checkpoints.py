@@ -17,6 +17,8 @@ from selshift.version import __version__
 
 EVERY_SECONDS = 5.0
 
+_PROGRESS = "lnl", "fitted_lnl", "stage", "unsettled", "trials", "failures"
+
 
 @dataclass
 class _Saved:
@@ -24,6 +26,7 @@ class _Saved:
     lengths: list[list[float]]
     values: list[float]
     lnl: float
+    fitted_lnl: float
     stage: int
     unsettled: Unsettled
     trials: int
@@ -55,8 +58,8 @@ class Checkpoint:
             return None
         saved = msgspec.json.decode(text, type=_Saved)
         topology = Topology(np.array(saved.links), np.array(saved.lengths))
-        progress = saved.lnl, saved.stage, saved.unsettled, saved.trials, saved.failures
-        return SearchState(topology, np.array(saved.values), *progress)
+        progress = {name: getattr(saved, name) for name in _PROGRESS}
+        return SearchState(topology, np.array(saved.values), **progress)
 
     def save(self, state: SearchState, now: bool = False) -> None:
         """Every few seconds, unless it must be `now`."""
@@ -65,8 +68,8 @@ class Checkpoint:
         assert state.values is not None
         arrays = state.topology.links, state.topology.lengths, state.values
         links, lengths, values = (array.tolist() for array in arrays)
-        progress = float(state.lnl), state.stage, state.unsettled, state.trials, state.failures
-        text = msgspec.json.encode(_Saved(links, lengths, values, *progress))
+        progress = {name: getattr(state, name) for name in _PROGRESS}
+        text = msgspec.json.encode(_Saved(links, lengths, values, **progress))
         write_file(self._path, _checksum(text) + b"\n" + text)
         self._saved_at = time.monotonic()
 

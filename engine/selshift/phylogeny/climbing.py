@@ -9,11 +9,10 @@ from selshift.phylogeny.parsimony import Parsimony
 from selshift.phylogeny.topology import Edge
 from selshift.runtime.job import Job
 
-LEAST_GAIN = 0.01
-
+_LEAST_GAIN = 0.01
 _MARGIN = 4.0  # What refitting the branches around a move may still gain, in log-likelihood.
 _PLACES = 3  # How many of a subtree's most parsimonious places are tried.
-_SLACK = 1.0
+_SLACK = 0.5  # How much less parsimonious they may be, in standard deviations.
 _THREADED_BYTES = 200_000  # With smaller messages, threads mostly wait for the interpreter.
 
 
@@ -90,7 +89,7 @@ class Climber:
         )
 
     def _best(self, moves: list[Move]) -> Move | None:
-        gaining = (move for move in moves if move.lnl > self.lnl + LEAST_GAIN)
+        gaining = (move for move in moves if move.lnl > self.lnl + _LEAST_GAIN)
         return max(gaining, key=lambda move: move.lnl, default=None)
 
 

@@ -20,7 +20,7 @@ from selshift.phylogeny.topology import Topology
 from selshift.runtime.files import PathLike
 from selshift.runtime.job import Job
 
-_FINAL_TOLERANCE, _HASTY_TOLERANCE = 1e-4, 1.0
+_FINAL_TOLERANCE, _HASTY_TOLERANCE = 1e-3, 1.0
 
 
 class _Stopped(Exception):

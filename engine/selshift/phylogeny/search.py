@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from selshift.phylogeny.branch_kernels import SHORTEST
-from selshift.phylogeny.climbing import LEAST_GAIN, Climber, Unsettled
+from selshift.phylogeny.climbing import Climber, Unsettled
 from selshift.phylogeny.gene_model import GeneModel
 from selshift.phylogeny.messages import Branches, TreeLikelihood
 from selshift.phylogeny.options import SearchOptions
@@ -16,8 +16,9 @@ from selshift.runtime.job import Job
 
 _STREAM = 9100
 _REGION = 24  # The inner nodes that one perturbation may touch.
-_PATIENCE = 24
-_VISITS = 4
+_PATIENCE = 24  # How many perturbations in a row may fail.
+_VISITS = 4  # How often, on average, each node is shaken in vain before a large search ends.
+_SAME = 0.1
 
 _TITLES = {"fit": "Fitting the model", "climb": "Rearranging", "explore": "Trying other trees"}
 
@@ -28,12 +29,14 @@ class SearchState:
 
     Attributes:
         values: The model's parameters; None before the first fit.
+        fitted_lnl: The log-likelihood after the latest fit.
         trials: The perturbations so far, of which the last `failures` found nothing better.
     """
 
     topology: Topology
     values: np.ndarray | None = None
     lnl: float = -np.inf
+    fitted_lnl: float = -np.inf
     stage: int = 0
     unsettled: Unsettled = field(default_factory=Unsettled)
     trials: int = 0
@@ -59,16 +62,18 @@ class Search:
 
     def steps(self, job: Job) -> Iterator[None]:
         """Yields whenever `state` is fit to be saved. Its tree is valid even after an exception."""
-        state = self.state
+        state, done = self.state, 0.0
         shares = np.cumsum([0, *(12 if stage == "explore" else 1 for stage in self._stages)])
         while state.stage < len(self._stages):
             stage, span = self._stages[state.stage], shares[state.stage :][:2] / shares[-1]
-            part = job.part(span[0], span[1], _TITLES[stage])
+            part = job.part(max(done, span[0]), done := max(done, span[1]), _TITLES[stage])
             if stage == "fit":
                 self._fit(part)
             else:
                 yield from self._climb(part) if stage == "climb" else self._explore(part)
-            state.stage += 1
+            # A move can open the way for others far off, so the last climb must gain little.
+            again = stage == "climb" and state.stage > 1 and state.lnl > state.fitted_lnl + 1
+            state.stage += -1 if again else 1
             yield
 
     def _fit(self, job: Job) -> None:
@@ -81,6 +86,7 @@ class Search:
                 for branch in zip(nodes[1:], nodes[tree.parents[1:]], lengths[1:], strict=True):
                     state.topology.set_length(*branch)
                 state.values, state.lnl = fitted.values, fitted.lnl
+        state.fitted_lnl = state.lnl
         everywhere = set(range(len(state.topology.links)))
         state.unsettled = Unsettled(everywhere, everywhere.copy() if self._regrafts else set())
 
@@ -119,7 +125,9 @@ class Search:
                 unsettled = climber.unsettle(Unsettled(), nodes)
                 while unsettled:
                     climber.step(unsettled)
-                if climber.lnl > state.lnl + 10 * LEAST_GAIN:
+                    if abs(climber.lnl - state.lnl) < _SAME:
+                        break  # It has come back to the best tree, or to one of its equals.
+                if climber.lnl > state.lnl + _SAME:
                     state.failures = 0
                 if climber.lnl > state.lnl:
                     state.topology, state.lnl = tree.topology.copy(), climber.lnl
