@@ -18,6 +18,7 @@ _STREAM = 9100
 _REGION = 24  # The inner nodes that one perturbation may touch.
 _PATIENCE = 24  # How many perturbations in a row may fail.
 _VISITS = 4  # How often, on average, each node is shaken in vain before a large search ends.
+_DOUBTFUL = 15  # A branch with many more changes than this would only come straight back.
 _SAME = 0.1
 
 _TITLES = {"fit": "Fitting the model", "climb": "Rearranging", "explore": "Trying other trees"}
@@ -146,7 +147,9 @@ class Search:
             for u in rng.choice(region, len(region) // 2 + 1).tolist():
                 v = rng.choice([n for n in topology.neighbours(u) if n >= first_joint]).item()
                 b, d = (rng.choice(topology.neighbours(*pair)).item() for pair in ((u, v), (v, u)))
-                topology.regraft(u, b, v, d)
+                changes = topology.length(u, v) * self._gene.patterns.counts.sum()
+                if changes < rng.exponential(_DOUBTFUL):
+                    topology.regraft(u, b, v, d)
         else:
             sites = rng.random(self._parsimony.num_sites) < 0.5
             self._parsimony.shorten(topology, region, job, sites)

@@ -16,7 +16,7 @@ from selshift.runtime.job import Job
 
 _STREAM = 9102
 _REPLICATES = 1000
-_PASSES = 5
+_PASSES = 3
 _TIE = 0.05  # As in IQ-TREE, a replicate must be beaten by this much.
 _BATCH = 64
 
