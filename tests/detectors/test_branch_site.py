@@ -24,7 +24,7 @@ from tests.support import random_dataset
 
 
 def run(dataset, job=None, **options):
-    return detect(dataset, "branch-site", options={"branch-site": options}, job=job)
+    return detect(dataset, "branch-site", options={"branch-site": options}, job=job or Job(1))
 
 
 def result(dataset, job=None, **options):

@@ -24,7 +24,9 @@ from tests.gene_support import branch_site_gene, codeml_lnl, codeml_posteriors
 from tests.support import peer
 
 
-def codeml(folder, model):
+def codeml(folder, model, overrides=""):
+    with (folder / f"{model}.ctl").open("a") as control:
+        control.write(overrides)
     command = [peer("codeml"), f"{model}.ctl"]
     subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=True)
     return codeml_lnl(folder, model)
@@ -51,8 +53,9 @@ def untidy(dataset, code=1):
 def test_codeml_finds_the_same_likelihoods_and_posteriors(case, tmp_path):
     dataset = example(case) if case == "lysozyme" else untidy(branch_site_gene(3, 4, 80, 10, 0.2))
     ours = exported(dataset, tmp_path)
-    assert codeml(tmp_path, "null") == pytest.approx([ours.gene["lnl_null"]], abs=0.01)
-    assert codeml(tmp_path, "alternative") == pytest.approx([ours.gene["lnl_alt"]], abs=0.01)
+    quicker = "method = 0\n" * (case == "selected")
+    theirs = [*codeml(tmp_path, "null", quicker), *codeml(tmp_path, "alternative", quicker)]
+    assert theirs == pytest.approx([ours.gene["lnl_null"], ours.gene["lnl_alt"]], abs=0.01)
     assert ours.gene["statistic"] > 1
     posteriors = [ours.columns["neb"], ours.columns["posterior"]]
     np.testing.assert_allclose(posteriors, codeml_posteriors(tmp_path), atol=0.01)
@@ -76,7 +79,6 @@ def test_codon_frequencies_are_codemls(kind, code, tmp_path):
     options = {"frequencies": kind, "lengths": "proportional"}
     exported(gene, tmp_path, **options)
     fixed = "model = 0\nNSsites = 0\nfix_kappa = 1\nfix_blength = 2\n"
-    (tmp_path / "null.ctl").write_text((tmp_path / "null.ctl").read_text() + fixed)
 
     alignment = as_codeml_reads(gene.alignment)
     model, patterns = CodonModel.observed(alignment, kind), Patterns.of(alignment, "codon")
@@ -85,7 +87,9 @@ def test_codon_frequencies_are_codemls(kind, code, tmp_path):
     likelihood = GeneLikelihood(gene.tree, patterns, np.zeros((1, 1), int), Job())
     ours = likelihood.gradient(mixture, gene.tree.lengths).lnl
     # Under F1x4MG codeml shares out ambiguous bases in one way for rates, and another for the root.
-    assert codeml(tmp_path, "null") == pytest.approx([ours], abs=0.01 if kind == "F1x4MG" else 1e-3)
+    assert codeml(tmp_path, "null", fixed) == pytest.approx(
+        [ours], abs=0.01 if kind == "F1x4MG" else 1e-3
+    )
 
 
 def test_what_codeml_cannot_run_is_refused():
