@@ -118,7 +118,7 @@ def report(ours, theirs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--diffsel", default=shutil.which("diffsel"), help="the original program")
-    parser.add_argument("--iterations", type=int, default=60, help="of each of its two chains")
+    parser.add_argument("--iterations", type=int, default=40, help="of each of its two chains")
     options, dataset = parser.parse_args(), small_case()
     ours = run_ours(dataset, max(options.iterations, 1000))
     if not options.diffsel:

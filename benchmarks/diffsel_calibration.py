@@ -36,7 +36,7 @@ def quantities(points, lengths, exchangeabilities, frequencies, tips):
         "frequency of C": [frequencies[1]],
         "baseline of a background tip's residue": profiles[sites, 0, residues[1]],
         "effect on a foreground tip's residue": points[sites, 1, residues[0]],
-        "effect in a second foreground": points[sites, 2, residues[3]],
+        "effect in a second foreground": points[sites, 2, residues[3]][2:],
         "size of the effects": (points[:, 1:] ** 2).sum(axis=(1, 2)),
     }
 

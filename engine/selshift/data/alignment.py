@@ -73,10 +73,10 @@ class Alignment:
         size = len(AMINO_ACIDS) + 1
         bins = self.alphabet.residues.astype(np.intp) % size
         counts = np.empty((self.num_sites, num_groups, size), np.int64)
-        step = max(1, 2**18 // self.num_sequences)  # Bounds the memory of the indices.
+        step = max(1, 2**15 // self.num_sequences)  # The indices then stay in the cache.
         for start in range(0, self.num_sites, step):
             block = counts[start : start + step]
-            cells = bins[self.tokens[:, start : start + step]]
+            cells = bins.take(self.tokens[:, start : start + step])
             cells += size * (groups[:, None] + num_groups * np.arange(len(block)))
             block[:] = np.bincount(cells.ravel(), minlength=block.size).reshape(block.shape)
         return counts[:, :, :-1]

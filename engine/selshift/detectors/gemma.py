@@ -137,16 +137,16 @@ GEMMA = Detector(
     ),
     columns=(
         *(column for column in SITE_TEST_COLUMNS if column.key.startswith(("score", "p", "q"))),
-        Column("residue", "residue", "The amino acid with the smallest p-value.", "text", True),
+        Column("residue", "Residue", "The amino acid with the smallest p-value.", "text", True),
         Column(
             "effect",
-            "effect",
+            "Effect",
             "How much that amino acid raises the chance of the foreground, in the linear model.",
             detail=True,
         ),
         Column(
             "residue_p",
-            "residue p",
+            "Residue p",
             "That amino acid's own p-value, before allowing for the site's other amino acids.",
             "probability",
             detail=True,

@@ -11,19 +11,19 @@ THRESHOLD = 0.8  # The original lists an effect when its sign has a probability 
 _COLUMNS = (
     Column(
         "score",
-        "score",
+        "Score",
         "Largest |2P − 1|: over amino acids, where P is the posterior probability that the "
         "foreground raises one's fitness more than it does the average one's.",
         "probability",
     ),
-    Column("residue", "residue", "The amino acid that gives the score.", "text"),
-    Column("effect", "effect", "The posterior mean change in its scaled fitness, centred."),
-    Column("effect_low", "effect from", "The 95% credible interval's lower end.", detail=True),
-    Column("effect_high", "effect to", "The 95% credible interval's upper end.", detail=True),
+    Column("residue", "Residue", "The amino acid that gives the score.", "text"),
+    Column("effect", "Effect", "The posterior mean change in its scaled fitness, centred."),
+    Column("effect_low", "Effect from", "The 95% credible interval's lower end.", detail=True),
+    Column("effect_high", "Effect to", "The 95% credible interval's upper end.", detail=True),
     Column("positive", "P", "The probability that this effect is positive.", "probability", True),
     Column(
         "effects",
-        "all effects",
+        "All effects",
         "Every effect whose sign has a probability above 0.9, with its 95% credible interval.",
         "text",
         detail=True,

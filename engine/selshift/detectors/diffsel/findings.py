@@ -135,7 +135,7 @@ def _table(draws: Draws, gene: Convergence) -> GeneTable:
         for name, (mean, low, high, rhat, ess) in _gene_rows(draws, gene).items()
     )
     header = ("Quantity", "Mean", "95% interval", "R-hat", "Effective size")
-    return GeneTable("Diffsel's posterior for the gene", header, rows)
+    return GeneTable("Posterior for the gene", header, rows)
 
 
 def _notice(draws: Draws, slow: list[str]) -> Notice:

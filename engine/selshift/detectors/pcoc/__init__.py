@@ -13,6 +13,7 @@ from selshift.runtime.job import Job
 
 THRESHOLD = 0.99
 _MOST_FORCED_BRANCHES = 60_000  # Origins × profiles; each has a table for every rate.
+_MOST_SITES_FOR_SCALE = 500
 
 _COLUMNS = (
     Column(
@@ -24,7 +25,7 @@ _COLUMNS = (
     ),
     Column(
         "posterior",
-        "posterior",
+        "Posterior",
         "The probability of a new profile and a substitution at every origin, against no "
         "convergence, if both are equally likely beforehand.",
         "probability",
@@ -60,11 +61,12 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
     tested = np.flatnonzero(untested == "")
     null, pcoc, pc, oc = logs = np.full((4, alignment.num_sites), np.nan)
     preferences = np.full(design.counts.shape, np.nan)
-    gene = {"origins": int(origins)}
     if len(tested):
         patterns = Patterns.of(alignment.with_sites(tested), "amino acid")
         if options["lengths"] == "scaled":
-            tree = fitted_tree(tree, patterns, profiles, gamma, job.part(0, 0.1))
+            sample = alignment.with_sites(tested[:: -(-len(tested) // _MOST_SITES_FOR_SCALE)])
+            sampled = Patterns.of(sample, "amino acid")
+            tree = fitted_tree(tree, sampled, profiles, gamma, job.part(0, 0.1))
         found = compare_models(tree, convergent, patterns, profiles, gamma, job.part(0.1, 1))
         logs[:, tested] = np.array(found[:4])[:, patterns.of_site]
         conditions = np.array([ancestral, painting.branches[convergent][0]])
@@ -84,7 +86,7 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
         },
         untested=untested,
         profiles=preferences,
-        gene={**gene, "tree_length": tree.total_length},
+        gene={"origins": int(origins), "tree_length": tree.total_length},
         notices=_notices(dataset, ancestral),
     )
 
