@@ -16,6 +16,7 @@ from selshift.report.table import site_table
 from selshift.report.tree_results import write_tree
 from selshift.runtime.errors import Cancelled, SelShiftError
 from selshift.runtime.job import Job
+from selshift.scan import open_scan, scan_genes
 from selshift.simulation import Scenario, simulate, simulate_omega
 from selshift.simulation.files import read_profiles
 
@@ -35,10 +36,12 @@ __all__ = [
     "load",
     "load_tree",
     "open_analysis",
+    "open_scan",
     "power",
     "rank_models",
     "read_profiles",
     "save",
+    "scan_genes",
     "simulate",
     "simulate_omega",
     "site_table",

@@ -116,10 +116,10 @@ def null_scores(
     return {name: (values, null.log_weights) for name, values in scores.items()}
 
 
-def _checked(
-    dataset: Dataset, methods: str | Sequence[str], options: Mapping[str, Options] | None
-) -> tuple[Dataset, dict[str, Options]]:
-    """The data set as detectors take it, and every option of each method."""
+def settled_methods(
+    methods: str | Sequence[str], options: Mapping[str, Options] | None
+) -> dict[str, Options]:
+    """Every option of each method, by the method's proper name."""
     names = [methods] if isinstance(methods, str) else methods
     detectors = {found.name: found for found in map(detector, names)}
     chosen = {detector(name).name: values for name, values in (options or {}).items()}
@@ -127,12 +127,16 @@ def _checked(
         raise SelShiftError("Choose at least one method.")
     if idle := sorted(chosen.keys() - detectors.keys()):
         raise SelShiftError(f"Options were given for {idle[0]}, which is not being run.")
-    settings: dict[str, Options] = {
-        name: found.settle(chosen.get(name, {})) for name, found in detectors.items()
-    }
-    known = dataset.without_unknown_tips()
-    for found in detectors.values():
-        if refusal := found.refusal(known, settings[found.name]):
+    return {name: found.settle(chosen.get(name, {})) for name, found in detectors.items()}
+
+
+def _checked(
+    dataset: Dataset, methods: str | Sequence[str], options: Mapping[str, Options] | None
+) -> tuple[Dataset, dict[str, Options]]:
+    """The data set as detectors take it, and every option of each method."""
+    settings, known = settled_methods(methods, options), dataset.without_unknown_tips()
+    for name, chosen in settings.items():
+        if refusal := detector(name).refusal(known, chosen):
             raise SelShiftError(refusal)
     # Rounding and random draws must not depend on the order in which the tree is drawn.
     return known.edited(known.tree.in_name_order), settings

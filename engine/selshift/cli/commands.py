@@ -12,6 +12,7 @@ from selshift.cli.export import export
 from selshift.cli.fit_lengths import fit_lengths
 from selshift.cli.methods import methods
 from selshift.cli.power import power
+from selshift.cli.scan import scan
 from selshift.cli.simulate import simulate
 from selshift.cli.tree import tree
 from selshift.runtime.errors import SelShiftError
@@ -37,7 +38,18 @@ def _selshift(
     """Find the protein sites whose amino-acid preferences changed with a trait."""
 
 
-for _command in detect, example, export, tree, fit_lengths, methods, simulate, power, benchmark:
+for _command in (
+    detect,
+    scan,
+    example,
+    export,
+    tree,
+    fit_lengths,
+    methods,
+    simulate,
+    power,
+    benchmark,
+):
     app.command()(_command)
 
 

@@ -20,7 +20,7 @@ from selshift.report.table import format_value
 from selshift.report.text import one_line
 from selshift.report.tracks import hit_rule, leading_method
 
-_BENJAMINI_HOCHBERG = (
+BENJAMINI_HOCHBERG = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
     "powerful approach to multiple testing. J R Stat Soc B 57(1):289–300."
 )
@@ -123,7 +123,7 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
     if by_q := [call for found, call in calls.items() if found.hits is hits_by_q]:
         yield (
             f"At a false discovery rate of {analysis.fdr:g} over the tested sites "
-            f"{cite(_BENJAMINI_HOCHBERG)}, {_all(by_q)}."
+            f"{cite(BENJAMINI_HOCHBERG)}, {_all(by_q)}."
         )
     for found, call in calls.items():
         if found.hits is not hits_by_q:

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from selshift.analysis.analysis import Analysis
+from selshift.detectors.interface import Detector
 from selshift.detectors.registry import DETECTORS, detector
 from selshift.runtime.errors import SelShiftError
 
@@ -68,33 +69,38 @@ def hit_rule(analysis: Analysis, method: str) -> str:
 def score_track(analysis: Analysis, method: str) -> Track:
     found, result = detector(method), analysis[method]
     scores, hits = result.columns["score"], found.hits(result, analysis.fdr)
-    declared = next(column for column in found.columns if column.key == "score")
-    meaning = declared.description.partition(":")[0]
     threshold, others = None, scores[~hits & ~np.isnan(scores)]
     if hits.any() and len(others) and others.max() < scores[hits].min():
         threshold = float(others.max() + scores[hits].min()) / 2
-    axis = meaning if len(meaning) <= _LONGEST_AXIS_TITLE else declared.title
-    return Track(found.title, axis, scores, hits, threshold)
+    return Track(found.title, score_axis(found), scores, hits, threshold)
+
+
+def score_axis(method: Detector) -> str:
+    declared = next(column for column in method.columns if column.key == "score")
+    meaning = declared.description.partition(":")[0]
+    return meaning if len(meaning) <= _LONGEST_AXIS_TITLE else declared.title
 
 
 def qq_points(analysis: Analysis, method: str) -> QQ | None:
     """By the calibrated p-values where there are any; None if the method gives no p-values."""
-    from scipy.special import betaincinv
-
     columns, title = analysis[method].columns, detector(method).title
     p = columns.get("p_calibrated", columns.get("p"))
     if p is None or np.isnan(p).all():
         return None
     order = np.argsort(p, kind="stable")[: np.count_nonzero(~np.isnan(p))]
-    ranks = np.arange(1, len(order) + 1)
-    band = betaincinv(ranks[:, None], ranks[::-1, None], [0.975, 0.025])
-    return QQ(
-        title + " (calibrated)" * ("p_calibrated" in columns),
-        order + 1,
-        -np.log10(ranks / (len(ranks) + 1)),
-        np.abs(np.log10(np.maximum(p[order], np.finfo(float).tiny))),
-        -np.log10(band),
-    )
+    title += " (calibrated)" * ("p_calibrated" in columns)
+    observed = np.abs(np.log10(np.maximum(p[order], np.finfo(float).tiny)))
+    return qq_of_ranks(title, order + 1, observed, np.arange(1, len(order) + 1), len(order))
+
+
+def qq_of_ranks(
+    title: str, sites: np.ndarray, observed: np.ndarray, ranks: np.ndarray, total: int
+) -> QQ:
+    """For the p-values that have these ranks, from 1, among `total`."""
+    from scipy.special import betaincinv
+
+    band = betaincinv(ranks[:, None], total + 1 - ranks[:, None], [0.975, 0.025])
+    return QQ(title, sites, -np.log10(ranks / (total + 1)), observed, -np.log10(band))
 
 
 def agreements(analysis: Analysis) -> list[Agreement]:

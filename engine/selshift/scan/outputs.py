@@ -1,0 +1,99 @@
+"""The files that a scan leaves."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from selshift.detectors.interface import Detector
+from selshift.detectors.registry import DETECTORS
+from selshift.report.delimited import plain_text
+from selshift.runtime.errors import SelShiftError
+from selshift.scan.checkpoint import FOLDER, RESUME
+from selshift.scan.ledger import Ledger
+from selshift.scan.tsv import tsv_bytes
+
+RECORD, LOCATIONS, NOTES, DRY_RUN = "run.json", "locations.json", "notes.json", "dry-run.tsv"
+SITES, SITES_TSV, GENES, GENES_TSV = "sites.parquet", "sites.tsv", "genes.parquet", "genes.tsv"
+METHODS_TEXT, PAINTED_TREE = "methods.txt", "painted-tree.nhx"
+_LISTS = ("{}.rnk", "{}_hits.txt", "{}_background.txt")
+
+# `RECORD` is the first to go and the last to come, so a folder that has it is complete.
+_RESULTS = (
+    *(RECORD, SITES, SITES_TSV, GENES, GENES_TSV, LOCATIONS, METHODS_TEXT, PAINTED_TREE),
+    *(pattern.format(detector.key) for detector in DETECTORS.values() for pattern in _LISTS),
+)
+
+
+def is_result(name: str) -> bool:
+    return name in _RESULTS
+
+
+class Drafts:
+    """New results, which replace all the old ones only when all are on the disk."""
+
+    def __init__(self, output: Path) -> None:
+        self._output, self._names = output, list[str]()
+
+    def __enter__(self) -> "Drafts":
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        for name in _RESULTS:
+            with suppress(OSError):
+                self._draft(name).unlink()
+        if isinstance(error, OSError):
+            raise SelShiftError(
+                f"Cannot write the results in {self._output}: {error.strerror or error}. {RESUME}"
+            ) from error
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        self._names.append(name)
+        with self._draft(name).open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+
+    def publish(self, contents: Mapping[str, bytes]) -> None:
+        """Add these small files, and put everything in its place."""
+        for name, content in contents.items():
+            with self.open(name) as file:
+                file.write(content)
+        for name in _RESULTS:
+            (self._output / name).unlink(missing_ok=True)
+        for name in sorted(self._names, key=RECORD.__eq__):
+            self._draft(name).replace(self._output / name)
+
+    def _draft(self, name: str) -> Path:
+        return self._output / FOLDER / f"{name}.part"
+
+
+def gene_files(table: pa.Table) -> dict[str, bytes]:
+    parquet = io.BytesIO()
+    pq.write_table(table, parquet, compression="zstd")
+    return {GENES: parquet.getvalue(), GENES_TSV: tsv_bytes(table)}
+
+
+def enrichment_files(ledger: Ledger, detector: Detector, fdr: float) -> dict[str, bytes]:
+    """The ranked genes, the significant ones, and all that could have been."""
+    scores, q = ledger[f"{detector.key}_score"], ledger[f"{detector.key}_q"]
+    tested = np.flatnonzero(~np.isnan(scores))
+    ranked = tested[np.argsort(-scores[tested], kind="stable")]
+    names = [plain_text(name) for name in ledger["gene"]]
+    called = ledger[f"{detector.key}_hits"] > 0 if np.isnan(q).all() else q <= fdr
+    lists = (
+        (f"{names[row]}\t{float(scores[row])}" for row in ranked),
+        (names[row] for row in ranked if called[row]),
+        (names[row] for row in tested),
+    )
+    return {
+        pattern.format(detector.key): "".join(f"{line}\n" for line in lines).encode()
+        for pattern, lines in zip(_LISTS, lists, strict=True)
+    }
