@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 
 from selshift.detectors.interface import Option, OptionValue
 from selshift.runtime.job import Job
-from selshift_gui.file_dialogs import ask_for_file, dropped_files
+from selshift_gui.file_dialogs import ask_for_file, ask_for_folder, dropped_files
 from selshift_gui.jobs import Runner
 from selshift_gui.messages import explanation, show_error
 from selshift_gui.views.progress import Progress
@@ -183,8 +183,9 @@ class FileField(QWidget):
 
     changed = Signal()
 
-    def __init__(self, placeholder: str, path: Path | None = None) -> None:
+    def __init__(self, placeholder: str, path: Path | None = None, folder: bool = False) -> None:
         super().__init__()
+        self._is_folder = folder
         self.line = QLineEdit(str(path or ""), placeholderText=placeholder)
         self.line.setAcceptDrops(False)
         self.line.textChanged.connect(self.changed)
@@ -205,5 +206,6 @@ class FileField(QWidget):
         self.line.setText(str(dropped_files(event)[0]))
 
     def _browse(self) -> None:
-        if path := ask_for_file(self, "Choose a file"):
+        find, kind = (ask_for_folder, "folder") if self._is_folder else (ask_for_file, "file")
+        if path := find(self, f"Choose a {kind}"):
             self.line.setText(str(path))

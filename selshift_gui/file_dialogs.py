@@ -21,6 +21,11 @@ def ask_for_file(parent: QWidget, title: str) -> Path | None:
     return _used(name) if name else None
 
 
+def ask_for_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, _folder())
+    return _used(name) if name else None
+
+
 def ask_where_to_save(
     parent: QWidget, title: str, stem: str, kinds: Mapping[tuple[str, ...], str]
 ) -> Path | None:

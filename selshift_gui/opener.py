@@ -28,6 +28,7 @@ from selshift_gui.panels.infer_tree import InferTreeDialog
 from selshift_gui.panels.open_files import Inputs, OpenDialog
 from selshift_gui.panels.simulate import SimulateDialog
 from selshift_gui.panels.traits import TraitsDialog
+from selshift_gui.scan.commands import Scans
 from selshift_gui.session import Session
 from selshift_gui.settings import remember_files
 from selshift_gui.warmup import TREE, Warmup
@@ -47,6 +48,8 @@ class Opener(QObject):
     def __init__(self, window: QWidget, runner: Runner, warmup: Warmup) -> None:
         super().__init__(window)
         self._window, self._runner, self._warmup = window, runner, warmup
+        self.scans = Scans(window, warmup)
+        self.scans.gene_opened.connect(self.opened)
         self.session: Session | None = None
         self._task: Task | None = None
         self._origins = WeakKeyDictionary[Document, tuple[Inputs, Mapping[str, NameMatch]]]()
@@ -60,7 +63,10 @@ class Opener(QObject):
             self.open_files(paths)
 
     def open_files(self, paths: Sequence[Path], choices: Mapping[str, Any] | None = None) -> None:
-        self._start(lambda job: _recognise(paths, choices or {}), self._on_recognised)
+        if len(paths) == 1 and paths[0].is_dir():
+            self.scans.open_folder(paths[0])
+        else:
+            self._start(lambda job: _recognise(paths, choices or {}), self._on_recognised)
 
     def open_example(self, name: str = "simulated") -> None:
         self._start(

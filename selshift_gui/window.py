@@ -98,6 +98,7 @@ class MainWindow(QMainWindow):
             return
         settings().setValue("layout/window", self.saveGeometry())
         self.hide()
+        self.opener.scans.close()
         for runner in self.findChildren(Runner):
             runner.close()
         self._install(None)
@@ -142,6 +143,9 @@ class MainWindow(QMainWindow):
             fill(QMenu("Open E&xample", self), *examples),
             action(self, "Si&mulate a Gene…", opener.simulate),
             self.reopen_action,
+            None,
+            action(self, "Scan a &Genome…", opener.scans.set_up),
+            action(self, "Open a Sca&n…", opener.scans.ask),
             None,
             self.save_action,
             self._save_as,

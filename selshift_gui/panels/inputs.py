@@ -46,6 +46,11 @@ class InputsDialog(Dialog):
         )
         self.names.start(choices.pairs)
 
+    def show_trait_fields(self) -> None:
+        """Those that matter only with a table."""
+        for each in self.column, self.background, self.ancestors:
+            self.form.setRowVisible(each, self.traits.path is not None)
+
     @property
     def trait_choices(self) -> Choices:
         if not self.traits.path:

@@ -114,5 +114,4 @@ class OpenDialog(InputsDialog):
 
     def _show_what_applies(self) -> None:
         self.form.setRowVisible(self.infer_button, bool(self.alignment.path and not self.tree.path))
-        for each in self.column, self.background, self.ancestors:
-            self.form.setRowVisible(each, self.traits.path is not None)
+        self.show_trait_fields()

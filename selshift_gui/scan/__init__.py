@@ -1,0 +1,1 @@
+"""Genome scans: setting one up, and reading its results."""

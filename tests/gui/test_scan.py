@@ -1,0 +1,86 @@
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QFileDialog
+
+from selshift import open_scan
+from selshift.scan.results import Note
+from tests.scan.genomes import Genome, InProcess
+
+
+@pytest.fixture
+def genome(tmp_path, monkeypatch):
+    monkeypatch.setattr("selshift.scan.scanning.LocalPool", InProcess)
+    genome = Genome.simulated(tmp_path)
+    (genome.folder / "<b>bad.fasta").write_text("nothing")
+    return genome
+
+
+def cells(pane, header):
+    place = [column.header for column in pane.model.columns].index(header)
+    return [pane.model.index(row, place).data() for row in range(pane.model.rowCount())]
+
+
+def test_from_a_dropped_folder_to_one_gene(user, genome):
+    user.open(genome.folder)
+    dialog = user.dialog
+    user.confirm()
+    assert "and a tree" in dialog.problem.text()
+    dialog.tree.line.setText(str(genome.tree))
+    dialog.methods["profile-bayes"].setChecked(False)
+    user.click(dialog.dry_run_button)
+    assert "4 can be analysed" in dialog.estimate.text()
+    assert cells(dialog.genes, "status") == ["failed"] + ["ready"] * 4
+    user.confirm()
+
+    window = user.window.opener.scans.shown
+    assert window.results.folder == genome.folder.with_name("genes-scan")
+    *p, missing = cells(window.genes, "pelican_p")
+    assert (p, missing) == (sorted(p, key=float), "NA")
+    plot = window.manhattan
+    point = plot.overview.heights.argmax()
+    gene, site = plot.overview.locate(plot.overview.places[point])
+    window.genes.filter.setText("failed")
+    assert cells(window.genes, "gene") == ["<b>bad"]
+    user.click(plot, QPoint(*(round(each[point]) for each in plot.positions())))
+    assert window.genes.current == gene
+    user.click(window.open_button)
+    assert user.document.title == window.results.genes["gene"][gene].as_py()
+    assert (user.document.site, list(user.document.analysis.runs)) == (site, ["pelican"])
+    assert not user.document.is_modified
+
+
+def test_verdicts_sorting_and_handing_on(user, genome, pick, tmp_path):
+    genome.scan(["pelican", "pcoc"])
+    user.open(genome.output)
+    window = user.window.opener.scans.shown
+    window.genes.view.horizontalHeader().sectionClicked.emit(0)
+    window.genes.view.selectRow(2)
+    QTest.keyClick(window.verdict, Qt.Key.Key_Down)
+    QTest.keyClicks(window.note, "see exon 2")
+    window.genes.view.selectRow(3)
+    assert open_scan(genome.output).notes() == {"g01": Note("accepted", "see exon 2")}
+    assert cells(window.genes, "verdict") == ["", "", "accepted", "", ""]
+    QTest.keyClick(window.genes.view, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    assert QApplication.clipboard().text().splitlines()[1].startswith("g02\t")
+    user.click(window.copy_button)
+    assert "Of 5 alignments, 4 were analysed" in QApplication.clipboard().text()
+    pick(tmp_path / "qq.svg")
+    user.click(window.save_qq_button)
+    assert "Expected" in (tmp_path / "qq.svg").read_text("utf-8")
+
+    window.method.setCurrentIndex(1)
+    user.settle()
+    assert window.genes.current == 3
+    assert len(window.manhattan.overview.places) and not window.save_qq_button.isEnabled()
+
+
+def test_moved_alignments_are_asked_for(user, genome, tmp_path, monkeypatch):
+    genome.scan()
+    moved = genome.folder.rename(tmp_path / "moved")
+    monkeypatch.setattr("selshift_gui.scan.window.ask", lambda *_: "Find it…")
+    answers = iter([genome.output, moved])
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(next(answers)))
+    user.menu("File", "Open a Scan")
+    user.click(user.window.opener.scans.shown.open_button)
+    assert list(user.document.analysis.runs) == ["multinomial"]
