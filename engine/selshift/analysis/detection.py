@@ -51,6 +51,7 @@ def run_methods(
     options: Mapping[str, Options] | None = None,
     calibrate: bool = False,
     simulate: bool = True,
+    near: Mapping[str, Run] | None = None,
     job: Job | None = None,
 ) -> Iterator[tuple[str, Run]]:
     """Yield each method's name and run as it finishes, so that cancelling keeps finished work.
@@ -60,9 +61,10 @@ def run_methods(
     Args:
         simulate: If false, nothing is calibrated, and Profile Bayes gives neither p-values nor
             profiles. That is for callers that share `null_scores` between genes.
+        near: Runs of the same options on a similar tree, from which fits may start.
     """
     job = job or Job()
-    known, settings = _checked(dataset, methods, options)
+    known, settings = checked(dataset, methods, options)
     wanting = [name for name in settings if P_CALIBRATED in detector(name).columns]
     # Profile Bayes goes first, since its null sample serves the others.
     fits = PROFILE_BAYES.name in settings or (calibrate and simulate and bool(wanting))
@@ -84,6 +86,8 @@ def run_methods(
                 result = _fitted(known, part).result(None, part.part(1, 1))
             elif null and name in wanting:
                 result = run_calibrated(detector(name), known, settings[name], null, part)
+            elif near and (resume := detector(name).resume):
+                result = resume(known, settings[name], part, near[name].result.fit)
             else:
                 result = detector(name).run(known, settings[name], part)
         part.report(1)
@@ -102,7 +106,7 @@ def null_scores(
     Join those of like genes, and give them to `NullTail.of`.
     """
     job = job or Job()
-    known, settings = _checked(dataset, methods, options)
+    known, settings = checked(dataset, methods, options)
     scores = {}
     with single_blas_thread():
         gene = _fitted(known, job.inner())
@@ -130,7 +134,7 @@ def settled_methods(
     return {name: found.settle(chosen.get(name, {})) for name, found in detectors.items()}
 
 
-def _checked(
+def checked(
     dataset: Dataset, methods: str | Sequence[str], options: Mapping[str, Options] | None
 ) -> tuple[Dataset, dict[str, Options]]:
     """The data set as detectors take it, and every option of each method."""

@@ -88,6 +88,7 @@ class MethodResult:
         gene: Gene-level results that JSON can hold, such as `lnl_null`, `lnl_alt` and `p`.
         tables: The same for a person to read.
         options: The value of every option; filled in by whoever runs the detector.
+        fit: What the detector's `resume` starts from. It is never saved.
     """
 
     columns: Mapping[str, np.ndarray]
@@ -98,6 +99,7 @@ class MethodResult:
     tables: tuple[GeneTable, ...] = ()
     notices: tuple[Notice, ...] = ()
     options: Options = field(default_factory=dict)
+    fit: Any = None
 
 
 def hits_by_q(result: MethodResult, fdr: float) -> np.ndarray:
@@ -122,6 +124,7 @@ class Detector:
         summary: What it asks of the data and when to use it, for a biologist.
         citation: The full reference of the method.
         run: Gets a data set that it did not refuse, with no unknown tips, and every option.
+        resume: A quicker `run`, given the `fit` of a result on another tree of the same data.
         hits: The sites that it calls at a false discovery rate.
         hit_rule: With its own `hits`, a phrase that says what they are; {fdr} stands for the rate.
         tail_decay: How fast ln p is known to fall, at least, per unit of a very high score.
@@ -136,6 +139,7 @@ class Detector:
     citation: str
     columns: tuple[Column, ...]
     run: Callable[[Dataset, Options, Job], MethodResult]
+    resume: Callable[[Dataset, Options, Job, Any], MethodResult] | None = None
     options: tuple[Option, ...] = ()
     needs_codons: bool = False
     hits: Callable[[MethodResult, float], np.ndarray] = hits_by_q

@@ -1,5 +1,7 @@
 """What the branch-site test declares."""
 
+from typing import Any
+
 import numpy as np
 
 from selshift.data.dataset import Dataset
@@ -11,10 +13,10 @@ from selshift.runtime.job import Job
 CALL_LEVELS = (0.95, 0.99)
 
 
-def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
+def _run(dataset: Dataset, options: Options, job: Job, near: Any = None) -> MethodResult:
     from selshift.detectors.branch_site.testing import run_tests
 
-    return run_tests(dataset, options, job)
+    return run_tests(dataset, options, job, near)
 
 
 def _hits(result: MethodResult, level: float) -> np.ndarray:
@@ -88,6 +90,7 @@ BRANCH_SITE = Detector(
         ),
     ),
     run=_run,
+    resume=_run,
     needs_codons=True,
     needs_painting=lambda options: options["foreground"] != "every-branch",
     hits=_hits,

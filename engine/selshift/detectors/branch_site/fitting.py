@@ -27,6 +27,8 @@ _SHARES = np.r_[np.geomspace(1e-3, 0.4, 14), 0.6, 0.8, 0.99]
 _SHORTENINGS = (1, 0.4, 0.05)
 _HOPELESS = 3.0  # A strong start this far below the mild one is not followed.
 _NO_GAIN = 1e-4
+_FROM_NEAR = 2e-3  # The tolerance of a fit that starts beside its peak.
+_BOUNDS = np.array([(each.low, each.high) for each in PARAMETERS]).T
 _NODES_FOR_WHOLE_GRID = 1000  # A larger tree takes BEB's grid in pieces, to bound its memory.
 
 
@@ -76,11 +78,22 @@ class Gene:
             # A null that stopped on a lesser peak would inflate the statistic.
             back = Start(alternative.values[:4], alternative.lengths)
             null = _best([null, self._fit(restricted, [back], job.part(0.8, 1))])
-        if alternative.lnl <= null.lnl + _NO_GAIN:
-            alternative = null._replace(
-                values=np.r_[null.values, 1], converged=alternative.converged
-            )
-        return Fits(null, alternative)
+        return _nested(null, alternative)
+
+    def refit(self, foreground: np.ndarray, near: Fits, job: Job) -> Fits:
+        """`fit`, given the fits on a similar tree with their lengths carried to this one."""
+        start = Start(near.null.values, near.null.lengths)
+        null = self._fit(null_model(self.codons, foreground), [start], job.part(0, 0.5), _FROM_NEAR)
+        starts = self._promising_starts(foreground, null, job)
+        if near.statistic > 0:
+            # Model A lies from the null about as it did there. That stands for a like start.
+            values = near.alternative.values.copy()
+            values[:3] = null.values[:3] + values[:3] - near.null.values[:3]
+            stretches = (near.alternative.lengths + 1e-6) / (near.null.lengths + 1e-6)
+            peak = Start(values.clip(*_BOUNDS), null.lengths * stretches)
+            starts = [peak, *(other for other in starts if _is_strong(other) != _is_strong(peak))]
+        model = model_a(self.codons, foreground)
+        return _nested(null, self._fit(model, starts, job.part(0.5, 1), _FROM_NEAR))
 
     def selected_sites(self, foreground: np.ndarray, fit: Fit, job: Job) -> np.ndarray:
         """Each site's probability of being in class 2a or 2b: by NEB, and by BEB."""
@@ -101,7 +114,7 @@ class Gene:
         bayes = bayes_empirical_bayes(on_grid, self.patterns.counts, job)
         return np.minimum(np.array([naive, bayes])[:, 2:].sum(axis=1), 1)[:, self.patterns.of_site]
 
-    def _fit(self, model: Model, starts: list[Start], job: Job) -> Fit:
+    def _fit(self, model: Model, starts: list[Start], job: Job, tolerance: float = 1e-4) -> Fit:
         """The best fit from these starts, or from the model's own if there are none."""
         fitter = GeneFitter(self.tree, self.patterns, model.assignment, job)
         if not starts:
@@ -111,7 +124,14 @@ class Gene:
             starts = [Start(model.start, lengths)]
         return _best(
             [
-                fitter.fit(model, values, lengths, part, proportional=self.proportional)
+                fitter.fit(
+                    model,
+                    values,
+                    lengths,
+                    part,
+                    proportional=self.proportional,
+                    tolerance=tolerance,
+                )
                 for (values, lengths), part in zip(starts, job.parts(len(starts)), strict=True)
             ]
         )
@@ -153,6 +173,17 @@ class Gene:
         if self.proportional:  # Fixed lengths cannot keep the scan's times, so it is only a hint.
             return [at_null, mild_start, strong_start]
         return [mild_start, strong_start] if strong_lnl > mild_lnl - _HOPELESS else [mild_start]
+
+
+def _nested(null: Fit, alternative: Fit) -> Fits:
+    """Model A contains its null, so it can be no worse."""
+    if alternative.lnl <= null.lnl + _NO_GAIN:
+        alternative = null._replace(values=np.r_[null.values, 1], converged=alternative.converged)
+    return Fits(null, alternative)
+
+
+def _is_strong(start: Start) -> bool:
+    return bool(start.values[4] > np.sqrt(_MILD[-1] * _STRONG[0]))
 
 
 def _best(fits: list[Fit]) -> Fit:

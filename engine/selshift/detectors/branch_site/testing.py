@@ -13,7 +13,8 @@ from selshift.detectors.branch_site.design import (
     root_pair,
 )
 from selshift.detectors.branch_site.detector import CALL_LEVELS
-from selshift.detectors.branch_site.fitting import Fits, Gene
+from selshift.detectors.branch_site.fitting import Fits, Gene, Start
+from selshift.detectors.branch_site.neighbour import Neighbour
 from selshift.detectors.branch_site.outcome import Outcome, tables
 from selshift.detectors.interface import DEFAULT_FDR, MethodResult, Options
 from selshift.detectors.statistics import holm
@@ -25,13 +26,16 @@ from selshift.runtime.job import Job
 _LARGE_GENE = 40_000
 
 
-def run_tests(dataset: Dataset, options: Options, job: Job) -> MethodResult:
+def run_tests(
+    dataset: Dataset, options: Options, job: Job, near: Neighbour | None = None
+) -> MethodResult:
     tree, alignment = dataset.tree, as_codeml_reads(dataset.alignment)
     codons = CodonModel.observed(alignment, str(options["frequencies"]))
     proportional = options["lengths"] == "proportional"
     gene = Gene(tree, codons, Patterns.of(alignment, "codon"), proportional)
     tested = foregrounds(dataset, options)
-    fits = _fit_all(gene, tested, job.part(0, 0.85))
+    known = near.fits_on(tree) if near and not proportional else {}
+    fits = _fit_all(gene, tested, known, job.part(0, 0.85))
 
     adjusted = holm(np.array([fit.p for fit in fits])).tolist()
     order = np.argsort([-fit.statistic for fit in fits], kind="stable").tolist()
@@ -63,18 +67,24 @@ def run_tests(dataset: Dataset, options: Options, job: Job) -> MethodResult:
         gene={**records[0], "tests": [{"sites": []} | record for record in records]},
         tables=tables(outcomes, 1 if proportional else num_lengths),
         notices=_notices(outcomes, split, int(changed)),
+        fit=Neighbour(tree, {found.name: fit for found, fit in zip(tested, fits, strict=True)}),
     )
 
 
-def _fit_all(gene: Gene, tested: list[Foreground], job: Job) -> list[Fits]:
+def _fit_all(gene: Gene, tested: list[Foreground], known: dict[str, Fits], job: Job) -> list[Fits]:
+    def fit(found: Foreground, start: Start | None, part: Job) -> Fits:
+        if found.name in known:
+            return gene.refit(found.mask(gene.tree), known[found.name], part)
+        return gene.fit(found.mask(gene.tree), start, part)
+
     if len(tested) == 1:
-        return [gene.fit(tested[0].mask(gene.tree), None, job)]
+        return [fit(tested[0], None, job)]
     head = 0.5 / len(tested)
     start, rest = gene.neutral_start(job.part(0, head)), job.part(head, 1)
     inner = job.inner()
     if gene.patterns.cells.size > _LARGE_GENE:
         inner, rest = replace(inner, threads=job.threads), replace(rest, threads=1)
-    return rest.map(lambda found: gene.fit(found.mask(gene.tree), start, inner), tested)
+    return rest.map(lambda found: fit(found, start, inner), tested)
 
 
 def _columns(
