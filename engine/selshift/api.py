@@ -7,6 +7,7 @@ from selshift.analysis.examples import example
 from selshift.analysis.loading import load, load_tree
 from selshift.analysis.numbering_alignment import find_reference
 from selshift.analysis.power import power
+from selshift.analysis.rivals.running import compare_trees
 from selshift.analysis.storage import open_analysis, save
 from selshift.analysis.tree_inference import infer_tree, rank_models
 from selshift.data.dataset import Dataset
@@ -27,6 +28,7 @@ __all__ = [
     "Job",
     "Scenario",
     "SelShiftError",
+    "compare_trees",
     "detect",
     "example",
     "export",

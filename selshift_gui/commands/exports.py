@@ -18,6 +18,7 @@ _ELSEWHERE = (*_TABLES, "html", "methods", "selshift")
 _SUBMENUS = {
     "For Structure and Alignment &Viewers": ("Viewer",),
     "Tree and &Alignment": ("Data",),
+    "&Comparison of Trees": ("Rivals",),
     "For &Scripts": ("Table", "Report"),
 }
 
@@ -47,7 +48,7 @@ class ExportCommands(QObject):
             )
             for title, groups in _SUBMENUS.items()
         ]
-        session.findings.results_changed.connect(self._refresh)
+        session.document.changed.connect(self._refresh)
         self._refresh()
 
     def fill_menu(self, menu: QMenu) -> None:
@@ -63,3 +64,6 @@ class ExportCommands(QObject):
     def _refresh(self) -> None:
         for item in self._need_results:
             item.setEnabled(bool(self._session.document.analysis.runs))
+        for name, item in self.others.items():
+            if FORMATS[name].group == "Rivals":
+                item.setEnabled(self._session.document.analysis.comparison is not None)

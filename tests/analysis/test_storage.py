@@ -54,7 +54,7 @@ def full_analysis():
         notices=analysis.dataset.notices,
         options={"chains": 2, "exact": True, "prior": "flat", "width": 1.0},
     )
-    assert len(fields(future)) == 8, "a new field needs a place in the file, and in this test"
+    assert len(fields(future)) == 9, "a new field needs a place in the file, and in this test"
     edited = analysis.dataset.edited(prune(analysis.dataset.tree, np.arange(12) > 0))
     edited = edited.edited(reroot(edited.tree, 9))
     edited = edited.with_painting(edited.painting.painted(edited.tree.tips[0], UNKNOWN))
@@ -138,6 +138,9 @@ def test_version_1_opens():
     assert table["change"].text(1) == "A780S"
     assert table["multinomial_lnl_null"].values[1] == pytest.approx(12 * np.log(0.5))
     assert analysis.notes[2] == "=1+1"
+    rival = analysis.comparison.trees[1]
+    assert (rival.origin, rival.distance, rival.events) == ("moved", 8, (1, 6))
+    assert analysis.species.events(rival.tree).losses == 6
     assert analysis.unknown_runs["future"].result.profile_intervals[1, 0, 0].tolist() == [0.5, 1]
 
 

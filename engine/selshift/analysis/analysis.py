@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from selshift.analysis.numbering import Reference
+from selshift.analysis.rivals.comparison import Comparison
 from selshift.data.dataset import Dataset
 from selshift.detectors.interface import DEFAULT_FDR, MethodResult
 from selshift.detectors.registry import detector
+from selshift.phylogeny.reconciliation import Species
 from selshift.runtime.errors import SelShiftError
 from selshift.version import __version__
 
@@ -34,6 +36,8 @@ class Analysis:
         reference: The sequence by which sites are also numbered, if any.
         notes: The user's notes, by site number from 1.
         unknown_runs: Runs of methods from a later release: not shown, but saved again.
+        comparison: The latest comparison with rival trees, if any.
+        species: The species tree by which duplications are marked, if any.
     """
 
     dataset: Dataset
@@ -42,6 +46,8 @@ class Analysis:
     reference: Reference | None = None
     notes: Mapping[int, str] = field(default_factory=dict)
     unknown_runs: Mapping[str, Run] = field(default_factory=dict)
+    comparison: Comparison | None = None
+    species: Species | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.fdr < 1:

@@ -1,18 +1,28 @@
 """Fit a tree's branch lengths to the alignment."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice
 from selshift.data.tree import Tree
-from selshift.likelihood.patterns import Patterns
 from selshift.models.named import model_names, named_model
 from selshift.runtime.job import Job
 
 # As in IQ-TREE. No branch is left at zero, where a change would be impossible.
 _SHORTEST = 1e-6
+
+
+class FittedLengths(NamedTuple):
+    """`by_site` computes each column's log-likelihood."""
+
+    dataset: Dataset
+    model: str
+    by_site: Callable[[], np.ndarray]
 
 
 def fit_branch_lengths(
@@ -26,7 +36,11 @@ def fit_branch_lengths(
     Args:
         model: Any name that `infer_tree` takes; by default `GTR+G4`, or `LG+G4` for protein.
     """
-    from selshift.likelihood.gene_fit import GeneFitter
+    return fitted_lengths(dataset, model, job).dataset
+
+
+def fitted_lengths(dataset: Dataset, model: str | None, job: Job | None) -> FittedLengths:
+    from selshift.phylogeny.gene_model import GeneModel
 
     job = (job or Job()).part(0, 1, "Fitting branch lengths")
     job.report(0)
@@ -35,11 +49,10 @@ def fit_branch_lengths(
     ordered = dataset.edited(edit)
     chosen = named_model(model or model_names(ordered.alignment)[0], ordered.alignment)
     name, level = chosen.name, chosen.level
-    patterns = Patterns.of(ordered.alignment, level)
-    fitter = GeneFitter(ordered.tree, patterns, chosen.assignment, job)
-    fit = fitter.fit(chosen, chosen.start, fitter.rough_lengths, job, tolerance=2e-3)
+    gene = GeneModel(ordered.alignment, chosen)
+    fit = gene.fit(ordered.tree, job, tolerance=2e-3)
     lengths = np.empty(dataset.tree.num_nodes)
-    lengths[edit.sources] = fit.lengths
+    lengths[edit.sources] = fit.tree.lengths
     tree = dataset.tree.with_lengths(np.maximum(keep_root(dataset.tree, lengths), _SHORTEST))
 
     text = (
@@ -49,7 +62,8 @@ def fit_branch_lengths(
     if not fit.converged:
         text += " The fit did not converge."
     job.report(1)
-    return replace(dataset, tree=tree).with_notices(Notice("refitted", text, not fit.converged))
+    fitted = replace(dataset, tree=tree).with_notices(Notice("refitted", text, not fit.converged))
+    return FittedLengths(fitted, name, partial(gene.site_log_likelihoods, fit, job))
 
 
 def keep_root(tree: Tree, lengths: np.ndarray) -> np.ndarray:

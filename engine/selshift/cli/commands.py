@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from selshift.cli.benchmark import benchmark
+from selshift.cli.compare_trees import compare_trees, tree_experiment
 from selshift.cli.console import complain
 from selshift.cli.detect import detect, example
 from selshift.cli.export import export
@@ -45,10 +46,12 @@ for _command in (
     export,
     tree,
     fit_lengths,
+    compare_trees,
     methods,
     simulate,
     power,
     benchmark,
+    tree_experiment,
 ):
     app.command()(_command)
 

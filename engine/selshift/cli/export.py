@@ -69,6 +69,7 @@ def export(
     PyMOL: .pml; ChimeraX: .cxc .defattr; Jalview: .jva
     Painted tree: .nhx; for codeml .trees; for HyPhy .hyphy.nwk
     Alignment: .fasta .phy
+    Rival trees: robustness.tsv, rivals.tsv, cbl.tsv, rivals.nhx, robustness.pdf
     A folder in which codeml repeats the branch-site test: a name that ends in codeml
     """
     from selshift.report import export as exports

@@ -1,5 +1,7 @@
 """Branches as the two sets of tips that they part, which no rooting or drawing changes."""
 
+import hashlib
+
 from selshift.data.notice import listed
 from selshift.data.tree import Tree
 from selshift.runtime.errors import SelShiftError
@@ -23,6 +25,11 @@ def branch_splits(tree: Tree) -> list[int]:
 def splits(tree: Tree) -> frozenset[int]:
     """The splits with two tips or more on each side. Equal sets mean one unrooted topology."""
     return frozenset(s for s in branch_splits(tree) if 1 < s.bit_count() < tree.num_tips - 1)
+
+
+def topology_key(tree: Tree) -> bytes:
+    """A digest of `splits`, which stays small however large the tree."""
+    return hashlib.sha256(" ".join(map(hex, sorted(splits(tree)))).encode()).digest()
 
 
 def robinson_foulds(first: Tree, second: Tree, normalised: bool = False) -> float:

@@ -72,6 +72,10 @@ def consistent(analysis: Analysis, method: str | None) -> tuple[Analysis, list[N
     if stale := [DETECTORS[name].title for name in analysis.runs if name not in fresh]:
         text = f"This export leaves out {listed(stale)}, which ran on another tree or painting."
         notices.append(Notice("method", text, warning=True))
+    if analysis.comparison and not analysis.comparison.belongs_to(analysis.dataset):
+        text = "This export leaves out the rival trees, as the tree or painting has changed."
+        notices.append(Notice("method", text, warning=True))
+        analysis = replace(analysis, comparison=None)
     if analysis.unknown_runs:
         text = f"The results of {listed(analysis.unknown_runs)} need a later SelShift to export."
         notices.append(Notice("method", text, warning=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -10,10 +11,10 @@ from selshift.analysis.storage import analysis_bytes
 from selshift.analysis.strict_json import json_bytes
 from selshift.data.notice import Notice, counted, listed
 from selshift.formats import writers
-from selshift.report import viewers
+from selshift.report import robustness, viewers
 from selshift.report.choices import Choices, consistent
 from selshift.report.codeml_folder import codeml_files
-from selshift.report.delimited import table_text
+from selshift.report.delimited import delimited, table_text
 from selshift.report.layout import STYLES, Style
 from selshift.report.methods_text import methods_text
 from selshift.report.pelican_table import all_sites_text
@@ -24,7 +25,7 @@ from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import PathLike, write_file, write_folder
 from selshift.runtime.job import Job
 
-Group = Literal["Table", "Figure", "Report", "Viewer", "Data"]
+Group = Literal["Table", "Figure", "Report", "Viewer", "Data", "Rivals"]
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,21 @@ def _figure(kind: str) -> Callable[[_Request], bytes]:
         return rendered(lambda: paper_figure(analysis, choices, job), kind, request.notices)
 
     return write
+
+
+def _robustness_figure(kind: str) -> Callable[[_Request], bytes]:
+    def write(request: _Request) -> bytes:
+        from selshift.report.figure.robustness import robustness_figure
+        from selshift.report.figure.style import rendered
+
+        draw = partial(robustness_figure, request.analysis, request.choices.method)
+        return rendered(draw, kind, request.notices)
+
+    return write
+
+
+def _rows(rows: Callable[[Analysis], robustness.Rows]) -> Callable[[_Request], str]:
+    return lambda request: delimited(*rows(request.analysis))
 
 
 def _page(request: _Request) -> str:
@@ -144,6 +160,16 @@ FORMATS = {found.name: found for found in (
            _alignment(writers.phylip_text)),
     Format("codeml", "Data", "Branch-site test, as a folder for codeml", ("codeml",),
            lambda request: codeml_files(request.analysis)),
+    Format("robustness", "Rivals", "Sites under each tree", ("robustness.tsv",),
+           _rows(robustness.robustness_rows)),
+    Format("rivals", "Rivals", "Table of the trees", ("rivals.tsv",),
+           _rows(robustness.record_rows)),
+    Format("cbl", "Rivals", "Conflicting branch lengths", ("cbl.tsv",),
+           _rows(robustness.conflict_rows)),
+    Format("rivals-nhx", "Rivals", "Painted trees, NHX", ("rivals.nhx",),
+           lambda request: robustness.rivals_text(request.analysis)),
+    *(Format(f"robustness-{kind}", "Rivals", f"Figure, {kind.upper()}", (f"robustness.{kind}",),
+             _robustness_figure(kind)) for kind in ("pdf", "svg", "png")),
     Format("selshift", "Data", "The whole analysis", (".selshift",),
            lambda request: analysis_bytes(request.analysis)),
 )}
@@ -183,7 +209,11 @@ def export(
         leading_method(analysis, method)
     choices = Choices(method, sites, layout, collapsed, names, analysis_file)
     shown, notices = analysis, list[Notice]()
-    if found.name != "selshift" and (found.group != "Data" or method):
+    if found.group == "Rivals":
+        if not robustness.comparison_of(analysis).belongs_to(analysis.dataset):
+            text = "The tree or painting has changed. This export has those that were compared."
+            notices.append(Notice("method", text, warning=True))
+    elif found.name != "selshift" and (found.group != "Data" or method):
         shown, notices = consistent(analysis, "pelican" if found.name == "pelican" else method)
     if shown.dataset.tree is not analysis.dataset.tree:
         choices = replace(choices, collapsed=())

@@ -1,8 +1,10 @@
 """A methods paragraph for a paper, its references, and the commands that repeat the analysis."""
 
 import shlex
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -12,10 +14,11 @@ from selshift.data.dataset import Dataset
 from selshift.data.notice import counted, listed
 from selshift.data.painting import BACKGROUND, UNKNOWN
 from selshift.detectors.columns import P_CALIBRATED
-from selshift.detectors.interface import DEFAULT_FDR, Detector, OptionValue, hits_by_q
+from selshift.detectors.interface import DEFAULT_FDR, Detector, MethodResult, OptionValue, hits_by_q
 from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.registry import DETECTORS
 from selshift.report.choices import consistent
+from selshift.report.robustness import verdict
 from selshift.report.table import format_value
 from selshift.report.text import one_line
 from selshift.report.tracks import hit_rule, leading_method
@@ -24,6 +27,22 @@ BENJAMINI_HOCHBERG = (
     "Benjamini Y, Hochberg Y (1995). Controlling the false discovery rate: a practical and "
     "powerful approach to multiple testing. J R Stat Soc B 57(1):289–300."
 )
+_DIEKMANN = (
+    "Diekmann Y, Pereira-Leal JB (2015). Gene tree affects inference of sites under selection by "
+    "the branch-site test of positive selection. Evol Bioinform 11(Suppl 2):11–17."
+)
+_SHIMODAIRA = (
+    "Shimodaira H, Hasegawa M (1999). Multiple comparisons of log-likelihoods with applications "
+    "to phylogenetic inference. Mol Biol Evol 16(8):1114–1116."
+)
+_SH_LEVEL = 0.05
+_ORIGINS = {
+    "file": "supplied",
+    "inferred": "inferred by maximum likelihood",
+    "rearranged": "from nearest-neighbour interchanges at weakly supported branches",
+    "moved": "with a clade moved by hand",
+    "reconciled": "with weak branches rearranged to need fewer duplications and losses",
+}
 
 
 @dataclass(frozen=True)
@@ -47,6 +66,7 @@ def methods_text(analysis: Analysis, analysis_file: str = "analysis.selshift") -
     references: list[str] = []
     sentences = [*_data(analysis.dataset), *_painting(analysis.dataset)]
     sentences += _methods(analysis, references)
+    sentences += _robustness(analysis, references)
     if analysis.reference:
         sentences.append(f"Positions are numbered as in {analysis.reference.name}.")
     commands = tuple(map(shlex.join, _commands(analysis, method, one_line(analysis_file))))
@@ -93,12 +113,14 @@ def _painting(dataset: Dataset) -> Iterator[str]:
         yield "The conditions of internal branches are a most parsimonious history of the trait."
 
 
-def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
-    def cite(reference: str) -> str:
-        if reference not in references:
-            references.append(reference)
-        return f"[{references.index(reference) + 1}]"
+def _cited(references: list[str], reference: str) -> str:
+    if reference not in references:
+        references.append(reference)
+    return f"[{references.index(reference) + 1}]"
 
+
+def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
+    cite = partial(_cited, references)
     runs, detectors = analysis.runs, [DETECTORS[name] for name in analysis.runs]
     for version in dict.fromkeys(run.version for run in runs.values()):
         used = (
@@ -132,6 +154,36 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
             yield f"For the whole gene, {found.title} gave p = {format_value(p, 'probability')}."
 
 
+def _robustness(analysis: Analysis, references: list[str]) -> Iterator[str]:
+    comparison = analysis.comparison
+    if not comparison or len(comparison.trees) < 2:
+        return
+    (own, *rivals), cite = comparison.trees, partial(_cited, references)
+    origins = Counter(each.origin for each in rivals)
+    how = _all(f"{count:,} {_ORIGINS.get(origin, origin)}" for origin, count in origins.items())
+    yield (
+        f"To see whether the results depend on the tree {cite(_DIEKMANN)}, we repeated the "
+        f"analysis on {counted(len(rivals), 'other topology', 'other topologies')} ({how}), "
+        "carrying the foreground over by its tips and fitting every tree's branch lengths under "
+        f"{comparison.model}."
+    )
+    if lacking := sum(each.lacking > 0 for each in rivals):
+        yield (
+            f"Of these, {lacking:,} lacked a foreground clade; there the most similar clade, or "
+            "the clade's separate parts, took its place."
+        )
+    rejected = sum(each.sh_p < _SH_LEVEL for each in rivals)
+    yield (
+        f"The greatest Robinson–Foulds distance from our tree was "
+        f"{max(each.distance for each in rivals):,}, and the greatest conflicting branch length "
+        f"{max(each.cbl for each in rivals):.3g}. At the {_SH_LEVEL:.0%} level, the SH test "
+        f"{cite(_SHIMODAIRA)} rejected {f'{rejected:,}' if rejected else 'none'} of the other "
+        f"topologies, and {'rejected' if own.sh_p < _SH_LEVEL else 'did not reject'} ours."
+    )
+    for method in comparison.methods:
+        yield verdict(analysis, method)
+
+
 def _is_calibrated(method: str, run: Run) -> bool:
     return method == PROFILE_BAYES.name or P_CALIBRATED.key in run.result.columns
 
@@ -163,14 +215,34 @@ def _commands(analysis: Analysis, method: str, file: str) -> Iterator[list[str]]
     for name, run in analysis.runs.items():
         plain = P_CALIBRATED in DETECTORS[name].columns and not _is_calibrated(name, run)
         batches.setdefault((run.seed, plain), {})[name] = run
-    code = analysis.dataset.alignment.code.number
     for number, ((seed, _), runs) in enumerate(batches.items(), 1):
-        command = ["selshift", "detect", *inputs, *["--code", str(code)] * (code != 1)]
-        for name, run in runs.items():
-            command += ["--method", name]
-            for option, value in run.result.options.items():
-                command += ["--option", f"{name}.{option}={_word(value)}"]
-        if PROFILE_BAYES.name not in runs and any(map(_is_calibrated, runs, runs.values())):
-            command.append("--calibrate")
-        command += ["--fdr", repr(analysis.fdr)] * (analysis.fdr != DEFAULT_FDR)
+        flags = _flags(analysis, {name: run.result for name, run in runs.items()})
+        command = ["selshift", "detect", *inputs, *flags]
         yield [*command, "--seed", str(seed), "-o", "repeated" + f"-{number}" * (number > 1)]
+    if (comparison := analysis.comparison) and comparison.methods:
+        yield ["selshift", "export", file, "-o", "rivals.nhx"]
+        results = {name: comparison.trees[0].results[name] for name in comparison.methods}
+        command = ["selshift", "compare-trees", inputs[0], "rivals.nhx", *_flags(analysis, results)]
+        yield [
+            *command,
+            "--model",
+            comparison.model,
+            "--seed",
+            str(comparison.seed),
+            "-o",
+            "compared",
+        ]
+
+
+def _flags(analysis: Analysis, results: Mapping[str, MethodResult]) -> list[str]:
+    code = analysis.dataset.alignment.code.number
+    flags = ["--code", str(code)] * (code != 1)
+    for name, result in results.items():
+        flags += ["--method", name]
+        for option, value in result.options.items():
+            flags += ["--option", f"{name}.{option}={_word(value)}"]
+    if PROFILE_BAYES.name not in results and any(
+        P_CALIBRATED.key in r.columns for r in results.values()
+    ):
+        flags.append("--calibrate")
+    return flags + ["--fdr", repr(analysis.fdr)] * (analysis.fdr != DEFAULT_FDR)

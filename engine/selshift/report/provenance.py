@@ -10,6 +10,7 @@ import numpy as np
 from selshift.analysis.analysis import Analysis
 from selshift.data.dataset import Dataset
 from selshift.detectors.registry import DETECTORS
+from selshift.report.robustness import tree_notices, tree_records
 from selshift.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "numba", "biopython")
@@ -38,7 +39,20 @@ def run_record(analysis: Analysis, options: Mapping[str, Any] | None = None) -> 
         "data": _data_record(dataset),
         "notices": notices,
         "methods": {DETECTORS[name].key: _method_record(analysis, name) for name in runs},
+    } | _comparison_record(analysis)
+
+
+def _comparison_record(analysis: Analysis) -> dict[str, Any]:
+    if not ((comparison := analysis.comparison) and comparison.methods):
+        return {}
+    record = {
+        "model": comparison.model,
+        "seed": comparison.seed,
+        "inputs": comparison.sources,
+        "notices": tree_notices(comparison),
+        "trees": tree_records(analysis),
     }
+    return {"comparison": record}
 
 
 def _data_record(dataset: Dataset) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from selshift.analysis.storage import analysis_bytes
 from selshift.analysis.strict_json import json_bytes
 from selshift.report.delimited import table_text
 from selshift.report.provenance import run_record
+from selshift.report.robustness import comparison_files
 from selshift.report.table import site_table
 from selshift.runtime.files import PathLike, write_folder
 
@@ -17,6 +18,8 @@ def write_results(
 ) -> None:
     """Write `sites.tsv`, `run.json` and `analysis.selshift`: all of them, or none.
 
+    A comparison of trees adds `robustness.tsv`, `rivals.tsv`, `cbl.tsv` and `rivals.nhx`.
+
     Args:
         options: Further settings to record in `run.json`. Leave paths out: people share it.
     """
@@ -25,4 +28,6 @@ def write_results(
         "run.json": json_bytes(run_record(analysis, options)),
         "analysis.selshift": analysis_bytes(analysis),
     }
+    if analysis.comparison:
+        contents |= {name: text.encode() for name, text in comparison_files(analysis).items()}
     write_folder(folder, contents)

@@ -10,6 +10,7 @@ import xlsxwriter
 from selshift.analysis.analysis import Analysis
 from selshift.detectors.registry import DETECTORS
 from selshift.report.methods_text import methods_text
+from selshift.report.robustness import comparison_of, record_rows, site_matrix
 from selshift.report.table import site_table
 from selshift.runtime.errors import SelShiftError
 
@@ -42,12 +43,35 @@ def workbook_bytes(analysis: Analysis) -> bytes:
 
         if any(run.result.tables for run in analysis.runs.values()):
             _add_gene_tables(book.add_worksheet("Gene"), analysis, bold)
+        if analysis.comparison and analysis.comparison.methods:
+            _add_comparison(book, analysis, bold)
         if analysis.runs:
             sheet, text = book.add_worksheet("Methods"), methods_text(analysis)
             sheet.set_column(0, 0, 130, wrapped)
             references = ([f"[{n}] {reference}"] for n, reference in enumerate(text.references, 1))
             _fill(sheet, ["Methods"], [[text.paragraph], *references], bold)
     return content.getvalue()
+
+
+def _add_comparison(book: Any, analysis: Analysis, bold: Any) -> None:
+    sheet = book.add_worksheet("Trees")
+    sheet.set_column(0, 30, 20)
+    _fill(sheet, *record_rows(analysis), bold)
+    comparison = comparison_of(analysis)
+    for method in comparison.methods:
+        sheet, matrix = (
+            book.add_worksheet(f"{DETECTORS[method].title} by tree"),
+            site_matrix(analysis, method),
+        )
+        sheet.set_column(0, len(comparison.trees) + 1, 20)
+        header = [
+            "site",
+            "found by",
+            *(f"{matrix.quantity}, {each.name}" for each in comparison.trees),
+        ]
+        columns = matrix.sites.tolist(), matrix.found_by.tolist(), *matrix.values.T.tolist()
+        rows = ([v if v == v else None for v in row] for row in zip(*columns, strict=True))
+        _fill(sheet, header, rows, bold)
 
 
 def _add_gene_tables(sheet: Any, analysis: Analysis, bold: Any) -> None:

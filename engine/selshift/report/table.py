@@ -109,7 +109,7 @@ def site_table(analysis: Analysis) -> SiteTable:
     """Every site, with its numbering, its coverage, each method's results and the user's notes."""
     columns = [*_numbering_columns(analysis), *_residue_columns(analysis)]
     for method in analysis.runs:
-        columns += _method_columns(analysis, method)
+        columns += [*method_columns(analysis, method), *_robustness_columns(analysis, method)]
     if len(analysis.runs) > 1:
         votes = np.nansum([c.values for c in columns if c.kind == "flag"], axis=0)
         about = f"How many of the {len(analysis.runs)} methods call the site a hit."
@@ -169,7 +169,7 @@ def _residue_columns(analysis: Analysis) -> Iterator[SiteColumn]:
             )
 
 
-def _method_columns(analysis: Analysis, method: str) -> Iterator[SiteColumn]:
+def method_columns(analysis: Analysis, method: str) -> Iterator[SiteColumn]:
     detector, result = DETECTORS[method], analysis.runs[method].result
 
     def column(declared: Column, values: np.ndarray, kind: str = "") -> SiteColumn:
@@ -188,3 +188,16 @@ def _method_columns(analysis: Analysis, method: str) -> Iterator[SiteColumn]:
     yield column(Column("hit", "hit", about), hits, "flag")
     about = "Why the method did not test the site."
     yield column(Column("reason", "not tested", about, "text"), result.untested)
+
+
+def _robustness_columns(analysis: Analysis, method: str) -> Iterator[SiteColumn]:
+    comparison = analysis.comparison
+    if comparison and method in comparison.methods and comparison.belongs_to(analysis.dataset):
+        header, words = (
+            f"{DETECTORS[method].key}_found_by",
+            comparison.found_by(method, analysis.fdr),
+        )
+        about = (
+            f"Whether all, some, one or none of the {len(comparison.trees):,} trees find the site."
+        )
+        yield SiteColumn(header, "trees", about, "text", words.__getitem__, method=method)

@@ -11,10 +11,12 @@ from selshift.analysis.analysis import Analysis
 from selshift.analysis.evidence import site_evidence
 from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.registry import DETECTORS
+from selshift.report import robustness
 from selshift.report.choices import Choices, ranked, shown_sites
 from selshift.report.figure.logos import outline_commands
 from selshift.report.figure.page import paper_figure
 from selshift.report.figure.plots import qq_figure
+from selshift.report.figure.robustness import robustness_figure
 from selshift.report.figure.style import rendered
 from selshift.report.methods_text import methods_text
 from selshift.report.provenance import versions
@@ -64,6 +66,7 @@ def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job
             for name in analysis.runs
             if (points := qq_points(analysis, name))
         ],
+        "robustness": _robustness(analysis, notices),
         "agreements": agreements(analysis),
         "columns": columns,
         "hit_columns": hit_columns,
@@ -77,6 +80,21 @@ def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job
         "versions": versions(),
     }
     return _environment().get_template("report.html").render(context)
+
+
+def _robustness(analysis: Analysis, notices: list[Notice]) -> dict[str, Any] | None:
+    if not ((comparison := analysis.comparison) and comparison.methods):
+        return None
+    first = comparison.methods[0]
+    return {
+        "verdicts": [robustness.verdict(analysis, method) for method in comparison.methods],
+        "tables": {
+            method: robustness.tree_table(analysis, method) for method in comparison.methods
+        },
+        "legend": robustness.TREE_LEGEND,
+        "notices": robustness.tree_notices(comparison),
+        "image": _image(rendered(partial(robustness_figure, analysis, first), "svg", notices)),
+    }
 
 
 def _image(svg: bytes) -> str:

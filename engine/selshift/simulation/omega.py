@@ -53,7 +53,7 @@ def simulate_omega(
     means = np.average(model.mean_rate(kappa, ratios), axis=0, weights=sizes)
     matrices = model.matrices(kappa, ratios) / means[:, None, None]
     process = Process.of_matrices(matrices.reshape(-1, *matrices.shape[2:]), model.frequencies)
-    classes = job.random(_CLASSES).permutation(np.arange(len(sizes)).repeat(sizes))
+    classes = site_classes(sizes, job)
     regimes = np.arange(ratios.size).reshape(ratios.shape)[classes]
 
     def evolve_block(block: slice) -> np.ndarray:
@@ -71,6 +71,11 @@ def simulate_omega(
         notices=(Notice("read", text),),
         true_shifts=tuple((np.flatnonzero(shifted) + 1).tolist()),
     )
+
+
+def site_classes(sizes: np.ndarray, job: Job) -> np.ndarray:
+    """The class of each site that `simulate_omega` evolves with this job's seed."""
+    return job.random(_CLASSES).permutation(np.arange(len(sizes)).repeat(sizes))
 
 
 def _checked_classes(

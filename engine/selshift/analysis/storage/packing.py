@@ -6,10 +6,15 @@ import numpy as np
 
 from selshift.analysis.analysis import Analysis, Run
 from selshift.analysis.numbering import Reference
+from selshift.analysis.rivals.comparison import Comparison
 from selshift.analysis.storage import schema
 from selshift.data.alignment import Alignment
-from selshift.data.dataset import Dataset
+from selshift.data.dataset import Dataset, Source
 from selshift.data.notice import Notice
+from selshift.data.painting import Painting
+from selshift.data.tree import Tree
+from selshift.detectors.interface import MethodResult
+from selshift.phylogeny.reconciliation import Species
 from selshift.version import __version__
 
 
@@ -30,6 +35,8 @@ def pack(analysis: Analysis) -> tuple[schema.Manifest, dict[str, bytes]]:
         fdr=analysis.fdr,
         reference=packer.reference(analysis.reference) if analysis.reference else None,
         notes=[schema.NoteRecord(site, text) for site, text in sorted(analysis.notes.items())],
+        comparison=packer.comparison(analysis.comparison) if analysis.comparison else None,
+        species=packer.species(analysis.species) if analysis.species else None,
     )
     return manifest, packer.members
 
@@ -62,30 +69,32 @@ class _Packer:
         return len(self.alignments) - 1
 
     def dataset(self, dataset: Dataset) -> schema.DatasetRecord:
-        tree, painting = dataset.tree, dataset.painting
         return schema.DatasetRecord(
             title=dataset.title,
             alignment=self.alignment(dataset.alignment),
-            tree=schema.TreeRecord(
-                list(tree.labels), self.array(tree.parents, "i4"), self.array(tree.lengths)
-            ),
-            painting=schema.PaintingRecord(
-                [schema.ConditionRecord(c.name, c.colour) for c in painting.conditions],
-                self.array(painting.branches, "i4"),
-            ),
+            tree=self.tree(dataset.tree),
+            painting=self.painting(dataset.painting),
             notices=_notices(dataset.notices),
-            sources=[schema.SourceRecord(s.role, s.name, s.sha256) for s in dataset.sources],
+            sources=_sources(dataset.sources),
             true_shifts=None if dataset.true_shifts is None else list(dataset.true_shifts),
         )
 
+    def tree(self, tree: Tree) -> schema.TreeRecord:
+        parents, lengths = self.array(tree.parents, "i4"), self.array(tree.lengths)
+        return schema.TreeRecord(list(tree.labels), parents, lengths)
+
+    def painting(self, painting: Painting) -> schema.PaintingRecord:
+        conditions = [schema.ConditionRecord(c.name, c.colour) for c in painting.conditions]
+        return schema.PaintingRecord(conditions, self.array(painting.branches, "i4"))
+
     def run(self, method: str, run: Run, dataset: int) -> schema.RunRecord:
-        result = run.result
+        result = vars(self.result(method, run.result))
+        return schema.RunRecord(**result, version=run.version, dataset=dataset, seed=run.seed)
+
+    def result(self, method: str, result: MethodResult) -> schema.ResultRecord:
         profiles, intervals = result.profiles, result.profile_intervals
-        return schema.RunRecord(
+        return schema.ResultRecord(
             method=method,
-            version=run.version,
-            dataset=dataset,
-            seed=run.seed,
             options=dict(result.options),
             columns={
                 key: values.tolist() if values.dtype.kind in "UOT" else self.array(values)
@@ -102,6 +111,32 @@ class _Packer:
             notices=_notices(result.notices),
         )
 
+    def comparison(self, comparison: Comparison) -> schema.ComparisonRecord:
+        trees = [
+            schema.ComparedTreeRecord(
+                name=each.name,
+                origin=each.origin,
+                tree=self.tree(each.tree),
+                painting=self.painting(each.painting),
+                lnl=each.lnl,
+                sh_p=each.sh_p,
+                distance=each.distance,
+                conflicts=self.array(each.conflicts),
+                lacking=each.lacking,
+                events=each.events,
+                results=[self.result(*named) for named in each.results.items()],
+                notices=_notices(each.notices),
+            )
+            for each in comparison.trees
+        ]
+        notices, sources = _notices(comparison.notices), _sources(comparison.sources)
+        return schema.ComparisonRecord(
+            trees, comparison.model, comparison.seed, comparison.version, notices, sources
+        )
+
+    def species(self, species: Species) -> schema.SpeciesRecord:
+        return schema.SpeciesRecord(self.tree(species.tree), dict(species.of_gene))
+
     def reference(self, reference: Reference) -> schema.ReferenceRecord:
         positions = self.array(reference.positions, "i4")
         return schema.ReferenceRecord(reference.name, reference.residues, positions)
@@ -109,6 +144,10 @@ class _Packer:
 
 def _notices(notices: Iterable[Notice]) -> list[schema.NoticeRecord]:
     return [schema.NoticeRecord(n.topic, n.text, bool(n.warning)) for n in notices]
+
+
+def _sources(sources: Iterable[Source]) -> list[schema.SourceRecord]:
+    return [schema.SourceRecord(s.role, s.name, s.sha256) for s in sources]
 
 
 def _contains(whole: Alignment, part: Alignment) -> bool:

@@ -86,11 +86,8 @@ class TableRecord:
 
 
 @dataclass
-class RunRecord:
+class ResultRecord:
     method: str
-    version: str
-    dataset: Index
-    seed: Index
     options: dict[str, bool | int | float | str]
     columns: dict[str, str | list[str]]
     untested: list[str]
@@ -99,6 +96,45 @@ class RunRecord:
     gene: dict[str, Any]
     tables: list[TableRecord]
     notices: list[NoticeRecord]
+
+
+@dataclass
+class RunRecord(ResultRecord):
+    version: str
+    dataset: Index
+    seed: Index
+
+
+@dataclass
+class ComparedTreeRecord:
+    name: str
+    origin: str
+    tree: TreeRecord
+    painting: PaintingRecord
+    lnl: float
+    sh_p: float
+    distance: Index
+    conflicts: str
+    lacking: Index
+    events: tuple[Index, Index] | None
+    results: list[ResultRecord]
+    notices: list[NoticeRecord]
+
+
+@dataclass
+class ComparisonRecord:
+    trees: Annotated[list[ComparedTreeRecord], Meta(min_length=1)]
+    model: str
+    seed: Index
+    version: str
+    notices: list[NoticeRecord]
+    sources: list[SourceRecord]
+
+
+@dataclass
+class SpeciesRecord:
+    tree: TreeRecord
+    of_gene: dict[str, str]
 
 
 @dataclass
@@ -123,3 +159,5 @@ class Manifest(Header):
     fdr: float
     reference: ReferenceRecord | None
     notes: list[NoteRecord]
+    comparison: ComparisonRecord | None
+    species: SpeciesRecord | None

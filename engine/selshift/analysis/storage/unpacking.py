@@ -8,6 +8,7 @@ import numpy as np
 
 from selshift.analysis.analysis import Analysis, Run
 from selshift.analysis.numbering import Reference
+from selshift.analysis.rivals.comparison import ComparedTree, Comparison
 from selshift.analysis.storage import schema
 from selshift.data.alignment import Alignment
 from selshift.data.alphabet import BASE_LETTERS, PROTEIN_LETTERS, alphabet
@@ -16,8 +17,9 @@ from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.notice import Notice, Topic
 from selshift.data.painting import Condition, Painting
 from selshift.data.tree import Tree
-from selshift.detectors.interface import GeneTable, MethodResult
+from selshift.detectors.interface import DEFAULT_FDR, GeneTable, MethodResult
 from selshift.detectors.registry import DETECTORS
+from selshift.phylogeny.reconciliation import Species
 
 
 class Members:
@@ -74,6 +76,10 @@ def unpack(manifest: schema.Manifest, members: Members) -> Analysis:
         fdr=manifest.fdr,
         reference=reference,
         notes={note.site: note.text for note in manifest.notes},
+        comparison=_comparison(manifest.comparison, num_sites, members)
+        if manifest.comparison
+        else None,
+        species=_species(manifest.species, members) if manifest.species else None,
     )
     for method in analysis.runs:
         try:
@@ -100,19 +106,15 @@ def _dataset(record: schema.DatasetRecord, alignment: Alignment, members: Member
         _require(rows.keys() >= set(tree.tip_names), "a tip has no sequence")
         members.charge(tree.num_tips * alignment.tokens[0].nbytes)
         alignment = alignment.with_rows([rows[name] for name in tree.tip_names])
-    painting = Painting(
-        members.array(record.painting.branches, tree.num_nodes, dtype="i4"),
-        tuple(Condition(c.name, c.colour) for c in record.painting.conditions),
-    )
     shifts = record.true_shifts
     _require(all(0 < site <= alignment.num_sites for site in shifts or ()), "a shift has no site")
     return Dataset(
         alignment,
         tree,
-        painting,
+        _painting(record.painting, tree, members),
         title=record.title,
         notices=_notices(record.notices),
-        sources=tuple(Source(s.role, s.name, s.sha256) for s in record.sources),
+        sources=_sources(record.sources),
         true_shifts=None if shifts is None else tuple(shifts),
     )
 
@@ -129,12 +131,25 @@ def _tree(record: schema.TreeRecord, members: Members) -> Tree:
     return tree
 
 
+def _painting(record: schema.PaintingRecord, tree: Tree, members: Members) -> Painting:
+    return Painting(
+        members.array(record.branches, tree.num_nodes, dtype="i4"),
+        tuple(Condition(c.name, c.colour) for c in record.conditions),
+    )
+
+
 def _run(record: schema.RunRecord, dataset: Dataset, members: Members) -> Run:
-    num_sites = dataset.alignment.num_sites
-    shape = num_sites, dataset.painting.num_conditions, len(AMINO_ACIDS)
+    result = _result(record, dataset.alignment.num_sites, dataset.painting, members)
+    return Run(result, dataset, record.seed, record.version)
+
+
+def _result(
+    record: schema.ResultRecord, num_sites: int, painting: Painting, members: Members
+) -> MethodResult:
+    shape = num_sites, painting.num_conditions, len(AMINO_ACIDS)
     profiles, intervals = record.profiles, record.profile_intervals
     _require(isinstance(record.columns.get("score"), str), f"{record.method} has no scores")
-    result = MethodResult(
+    return MethodResult(
         columns={key: members.column(values, num_sites) for key, values in record.columns.items()},
         untested=members.column(record.untested, num_sites),
         profiles=None if profiles is None else members.array(profiles, *shape),
@@ -147,7 +162,46 @@ def _run(record: schema.RunRecord, dataset: Dataset, members: Members) -> Run:
         notices=_notices(record.notices),
         options=record.options,
     )
-    return Run(result, dataset, record.seed, record.version)
+
+
+def _comparison(record: schema.ComparisonRecord, num_sites: int, members: Members) -> Comparison:
+    trees = tuple(_compared(each, num_sites, members) for each in record.trees)
+    alike = {(frozenset(each.tree.tip_names), frozenset(each.results)) for each in trees}
+    _require(len(alike) == 1, "its rival trees differ in their tips or methods")
+    notices, sources = _notices(record.notices), _sources(record.sources)
+    comparison = Comparison(trees, record.model, record.seed, notices, sources, record.version)
+    for method in comparison.methods:
+        comparison.hits(method, DEFAULT_FDR)  # Fails if a column is missing.
+    return comparison
+
+
+def _compared(record: schema.ComparedTreeRecord, num_sites: int, members: Members) -> ComparedTree:
+    tree = _tree(record.tree, members)
+    painting = _painting(record.painting, tree, members)
+    return ComparedTree(
+        name=record.name,
+        origin=record.origin,
+        tree=tree,
+        painting=painting,
+        lnl=record.lnl,
+        sh_p=record.sh_p,
+        distance=record.distance,
+        conflicts=members.array(record.conflicts, tree.num_tips),
+        lacking=record.lacking,
+        events=record.events,
+        results={r.method: _result(r, num_sites, painting, members) for r in record.results},
+        notices=_notices(record.notices),
+    )
+
+
+def _species(record: schema.SpeciesRecord, members: Members) -> Species:
+    tree = _tree(record.tree, members)
+    _require(set(record.of_gene.values()) <= set(tree.tip_names), "a gene has no species")
+    return Species(tree, record.of_gene)
+
+
+def _sources(records: list[schema.SourceRecord]) -> tuple[Source, ...]:
+    return tuple(Source(s.role, s.name, s.sha256) for s in records)
 
 
 def _notices(records: list[schema.NoticeRecord]) -> tuple[Notice, ...]:

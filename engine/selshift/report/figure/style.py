@@ -145,11 +145,11 @@ class Canvas:
         style |= {"transform": self.axes.transData, "va": "baseline", "rotation_mode": "anchor"}
         self.figure.text(x, y, text, size=size, **style)
 
-    def dots(self, centres: np.ndarray) -> None:
-        style: dict[str, Any] = {"marker": "o", "ms": 3.2, "mec": "white", "mew": 0.4, "ls": ""}
+    def dots(self, centres: np.ndarray, colour: str = INK, size: float = 3.2) -> None:
+        style: dict[str, Any] = {"marker": "o", "ms": size, "mec": "white", "mew": 0.4, "ls": ""}
         x, y = centres.T
         self.figure.add_artist(
-            Line2D(x, y, color=INK, transform=self.axes.transData, zorder=4, **style)
+            Line2D(x, y, color=colour, transform=self.axes.transData, zorder=4, **style)
         )
 
     def letters(self, centres: np.ndarray, letter: str, size: float, colour: str) -> None:

@@ -1,0 +1,1 @@
+"""Whether a result survives other trees."""

@@ -1,0 +1,176 @@
+"""`selshift compare-trees` and `selshift tree-experiment`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from selshift.analysis.analysis import Analysis
+from selshift.analysis.loading import load, load_tree
+from selshift.analysis.rivals import running
+from selshift.analysis.rivals.gathering import WEAK
+from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
+from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.cli.detect import Calibrate, Top
+from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
+from selshift.cli.inputs import AlignmentFile, input_options, recorded
+from selshift.detectors.interface import DEFAULT_FDR
+from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.report import robustness
+from selshift.report.results_folder import write_results
+from selshift.report.table import format_value
+from selshift.runtime.errors import SelShiftError
+
+_MOST_PRINTED_TREES = 12
+_MOST_PRINTED_NOTICES = 20
+
+
+def _rival(name: str, metavar: str | None, text: str, default: Any = True) -> Any:
+    return typer.Option(
+        name, metavar=metavar, help=text, rich_help_panel="Rivals", show_default=default
+    )
+
+
+@input_options
+def compare_trees(
+    alignment: AlignmentFile,
+    trees: Annotated[
+        list[Path],
+        typer.Argument(metavar="TREE...", help="Files of trees. The first tree has the painting."),
+    ],
+    output: Output,
+    inputs: dict[str, Any],
+    burn_in: Annotated[
+        float, _rival("--burn-in", "SHARE", "Skip this share of each file's trees.")
+    ] = 0,
+    sample: Annotated[
+        int | None, _rival("--sample", "N", "Take N evenly spaced trees from each file.", "all")
+    ] = None,
+    infer: Annotated[bool, _rival("--infer", None, "Add the maximum-likelihood tree.")] = False,
+    rearrange: Annotated[
+        int, _rival("--rearrange", "N", "Add up to N trees that differ at one weak branch.")
+    ] = 0,
+    move: Annotated[
+        list[str] | None,
+        _rival("--move", "TIP,TIP=TIP,TIP", "Add the tree with one clade moved beside another."),
+    ] = None,
+    species_tree: Annotated[
+        Path | None, _rival("--species-tree", "FILE", "Add the tree reconciled with this one.")
+    ] = None,
+    species: Annotated[
+        Path | None, _rival("--species", "FILE", "A table of genes and their species.")
+    ] = None,
+    weak: Annotated[
+        float, _rival("--weak", "SUPPORT", "The support, from 0 to 1, below which to rearrange.")
+    ] = WEAK,
+    model: Annotated[
+        str | None, _rival("--model", "NAME", "For lengths and likelihoods.", "GTR+G4, or LG+G4")
+    ] = None,
+    method: Methods = None,
+    option: MethodOptions = None,
+    fdr: Fdr = DEFAULT_FDR,
+    reference: ReferenceOption = None,
+    first_residue: FirstResidue = None,
+    calibrate: Calibrate = False,
+    top: Top = 20,
+    threads: Threads = None,
+    seed: Seed = 1,
+) -> None:
+    """Find which sites stay hits under other trees."""
+    rivals: dict[str, Any] = {
+        "burn_in": burn_in, "sample": sample, "infer": infer, "rearrange": rearrange,
+        "moves": [_move(text) for text in move or ()], "species_tree": species_tree,
+        "species": species, "weak": weak, "model": model,
+    }  # fmt: skip
+    with job_with_progress(threads, seed) as job:
+        dataset = load(alignment, trees[0], **{"tree_number": 1} | inputs, job=job.part(0, 0.02))
+        show_notices(dataset.notices)
+        numbering = chosen_reference(dataset, reference, first_residue)
+        analysis = running.compare_trees(
+            dataset, trees, method or DEFAULT_METHODS, **rivals, pairs=inputs.get("pairs"),
+            options=parse_options(option), fdr=fdr, calibrate=calibrate, job=job.part(0.02, 1),
+        )  # fmt: skip
+    analysis = replace(analysis, reference=numbering)
+    write_results(analysis, output, {"threads": job.threads, **recorded(inputs | rivals)})
+    _show(analysis, top)
+    say(f"\nResults are in {output}")
+
+
+def tree_experiment(
+    tree: Annotated[
+        Path, typer.Argument(metavar="TREE", help="A tree of 32 tips or more, with lengths.")
+    ],
+    output: Output,
+    tip: Annotated[
+        str, typer.Option(metavar="NAME", help="The tip at which the foregrounds end.")
+    ] = "Homo sapiens",
+    replicates_w: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Genes for each foreground, under scheme W.")
+    ] = 4,
+    replicates_v: Annotated[
+        int, typer.Option(metavar="N", min=0, help="The same under scheme V.")
+    ] = 1,
+    wrong_trees: Annotated[
+        int, typer.Option(metavar="N", min=1, max=30, help="Wrong trees for each foreground.")
+    ] = 4,
+    threads: Threads = None,
+    seed: Seed = 1,
+) -> None:
+    """Redo the simulations of Diekmann and Pereira-Leal (2015): what a wrong tree costs BEB.
+
+    The paper has 8 replicates of each scheme, and 30 wrong trees.
+    """
+    from selshift.analysis.rivals.experiment import Design
+    from selshift.report.tree_experiment import findings, write_experiment
+    from selshift.runtime.files import write_folder
+
+    with job_with_progress(threads, seed) as job:
+        design = Design.of(load_tree(tree).tree, tip, job)
+        write_folder(output, {})  # A folder that cannot be written is refused before the wait.
+        replicates = {"W": replicates_w, "V": replicates_v}
+        trials = design.trials(replicates, wrong_trees, job.part(0, 1, "Simulating and fitting"))
+    write_experiment(design, trials, output, seed)
+    table = findings(trials)
+    show_table(table.title, table.header, table.rows)
+    say(f"\nResults are in {output}")
+
+
+def _move(text: str) -> tuple[str, str]:
+    clade, _, beside = text.partition("=")
+    if not (clade.strip() and beside.strip()):
+        raise SelShiftError(f"Write a move as TIPS=TIPS, such as A,B=C, and not as {text!r}.")
+    return clade.strip(), beside.strip()
+
+
+def _show(analysis: Analysis, top: int) -> None:
+    comparison = robustness.comparison_of(analysis)
+    notices = robustness.tree_notices(comparison)
+    # No refusal goes unsaid, however many trees lack a clade.
+    most = len(comparison.notices) + _MOST_PRINTED_NOTICES
+    show_notices([analysis.dataset.notices[-1], *notices[:most]])
+    if notices[most:]:
+        say(f"{len(notices) - most:,} more warnings are in rivals.tsv and run.json.")
+    for method in comparison.methods:
+        show_notices(analysis[method].notices)
+        table, matrix = (
+            robustness.tree_table(analysis, method),
+            robustness.site_matrix(analysis, method),
+        )
+        show_table(f"{DETECTORS[method].title} under each tree", table.header, table.rows)
+        shown = min(len(comparison.trees), _MOST_PRINTED_TREES)
+        header = ["Site", "Found by", *(f"{matrix.quantity} #{n + 1}" for n in range(shown))]
+        rows = [
+            [
+                str(site),
+                robustness.found_by_text(hits),
+                *(
+                    format_value(v, matrix.kind) + "*" * hit
+                    for v, hit in zip(values[:shown], hits.tolist(), strict=False)
+                ),
+            ]
+            for site, values, hits in zip(
+                matrix.sites[:top], matrix.values, matrix.hits, strict=False
+            )
+        ]
+        show_table(f"{robustness.verdict(analysis, method)} * marks a hit.", header, rows)
