@@ -138,11 +138,9 @@ def large(user):
         user.settle()
 
     user.menu("View", "Phylogram")
-    editing, search, header = bench.editing, bench.tip_bar.search, bench.table.model
+    editing, search = bench.editing, bench.tip_bar.search
     for name, act in {
         "find tips": lambda i: search.setText(str(i + 10)),
-        "sort the table": lambda i: header.sort_by(("change", "multinomial_p")[i % 2]),
-        "filter the table": lambda i: bench.table.filter.setText(f"A{i}"),
         "collapse and expand": lambda i: (editing.collapse, editing.expand)[i % 2].trigger(),
         "ladderise": lambda i: (editing.small_first, editing.large_first)[i % 2].trigger(),
         "reroot": lambda i: editing.reroot(100 + 37 * i),
@@ -161,9 +159,8 @@ def saving(user, path):
     while user.window.runner.tasks:
         QTest.qWait(1)
     QApplication.processEvents()
-    print(
-        f"The example: saved in {saved - start:.2f} s, reopened in {time.perf_counter() - saved:.2f} s"
-    )
+    opening = time.perf_counter() - saved
+    print(f"The example: saved in {saved - start:.2f} s, reopened in {opening:.2f} s")
 
 
 def main():

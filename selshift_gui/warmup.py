@@ -6,6 +6,7 @@ cache on disk, once for each installation, and the window only loads from it.
 
 import hashlib
 import multiprocessing
+import os
 import sys
 import threading
 from collections.abc import Callable
@@ -43,6 +44,7 @@ class Warmup:
     def __init__(self) -> None:
         self._queue: list[str] = []
         self._pending: set[str] = set()
+        self._asked: set[str] = set()
         self._threads: list[threading.Thread] = []
         self._children: list[BaseProcess] = []
         self._job, self._closed = Job(threads=1), False
@@ -58,6 +60,8 @@ class Warmup:
 
     def wait(self, job: Job, *steps: str) -> None:
         """On a worker's thread, put these steps first and wait until they are compiled."""
+        if job is not self._job:
+            self._asked.update(steps)
         with self._state:
             self._queue.sort(key=lambda step: step not in steps)
             while not self.is_ready(*steps):
@@ -83,7 +87,8 @@ class Warmup:
         with suppress(Exception):
             self.wait(self._job, *_FIRST)
             for step in _FIRST:
-                _steps()[step](self._job)
+                if step not in self._asked:  # The user's own run is loading it already.
+                    _steps()[step](self._job)
 
     def _compile(self) -> None:
         pipe: Connection | None = None
@@ -117,6 +122,8 @@ class Warmup:
 
 def _serve(pipe: Connection) -> None:
     """The child's life, which ends with the window's end of the pipe."""
+    if hasattr(os, "nice"):
+        os.nice(10)
     with suppress(EOFError, OSError, KeyboardInterrupt):
         while step := pipe.recv():
             with suppress(Exception):

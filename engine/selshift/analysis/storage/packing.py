@@ -1,5 +1,6 @@
 """Turn an analysis into a manifest and the members that it names."""
 
+import io
 from collections.abc import Iterable
 
 import numpy as np
@@ -58,13 +59,16 @@ class _Packer:
         for index, stored in enumerate(self.alignments):
             if _contains(stored, alignment):
                 return index
-        lines = (alignment.sequence(row) + "\n" for row in range(alignment.num_sequences))
+        # One join of a large alignment would hold the GIL, and stall the window as it autosaves.
+        lines = io.BytesIO()
+        for row in range(alignment.num_sequences):
+            lines.write(f"{alignment.sequence(row)}\n".encode())
         self.alignments[alignment] = schema.AlignmentRecord(
             kind=alignment.alphabet.kind,
             genetic_code=alignment.code.number,
             names=list(alignment.names),
             num_sites=alignment.num_sites,
-            sequences=self.member("".join(lines).encode(), "txt"),
+            sequences=self.member(lines.getvalue(), "txt"),
         )
         return len(self.alignments) - 1
 
