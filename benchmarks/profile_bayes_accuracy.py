@@ -5,6 +5,7 @@ With no arguments, a small sample of the first part. Name parts to run them in f
     python -m benchmarks.profile_bayes_accuracy shared other proteins genes evolver real profiles
 """
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -171,18 +172,21 @@ def evolver(count=8, sites=400):
     tree, painting = shared_tree("cyperaceae")
     order = [a + b + c for a in "TCAG" for b in "TCAG" for c in "TCAG"]
     sense = np.array([codon not in ("TAA", "TAG", "TGA") for codon in order])
-    program, datasets = Path("/usr/lib/paml/bin/evolver"), []
+    unlabelled = replace(tree, labels=tuple(np.where(tree.is_tip, tree.labels, "")))
+    program, datasets = shutil.which("paml-evolver") or "evolver", []
     for number in range(count):
         frequencies = np.random.default_rng(number).dirichlet([8] * len(TRIPLETS)) * sense
         omega = (0.05, 0.2, 0.5, 1.5)[number % 4]
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "tree.nhx").write_text(nhx_text(tree, painting))
-            (folder / "codon.dat").write_text(
-                f"0\n{2 * (SEED + number) + 1}\n{tree.num_tips} {sites} 1\n{3 * tree.total_length}\n"
-                f"{newick_text(replace(tree, labels=tuple(np.where(tree.is_tip, tree.labels, ''))))}\n"
-                f"{omega}\n2.5\n{' '.join(map(str, frequencies / frequencies.sum()))}\n0\n"
+            settings = (
+                f"0\n{2 * (SEED + number) + 1}\n{tree.num_tips} {sites} 1",
+                f"{3 * tree.total_length}\n{newick_text(unlabelled)}\n{omega}\n2.5",
+                " ".join(map(str, frequencies / frequencies.sum())),
+                "0\n",
             )
+            (folder / "codon.dat").write_text("\n".join(settings))
             subprocess.run([program, "6", "codon.dat"], cwd=folder, check=True, capture_output=True)
             datasets.append(load(next(folder.glob("mc.*")), folder / "tree.nhx"))
     truths = [np.zeros(sites, bool)] * count

@@ -17,6 +17,9 @@ from selshift.runtime.lanes import aligned_zeros
 LEFT_OUT = -1
 # A pair with less than this, in changes seen and expected together, is skipped.
 _NEGLIGIBLE = 2e-3
+# An unseen residue is bounded on one side only, so Laplace's method misses some log evidence: more
+# as the data narrow the prior, up to these amounts. They are fitted to Monte Carlo integrals.
+_MISSED, _MISSED_WITH_ROOT = 0.9, 0.3
 
 
 class ResiduePairs(NamedTuple):
@@ -119,11 +122,15 @@ class Tallies:
         """Under each of several priors, of which each should be like the one before."""
         likelihood, modes, results = self._likelihood(vectors, pps), self._means(priors[0]), []
         for prior in priors:
-            heights, deviations, *_ = self._integrate(likelihood, prior, modes)
-            results.append((heights, modes[:, -1].copy(), deviations**2))
-        heights, *rates = self._lanes.unpack(np.transpose(results, (2, 1, 0, 3))).swapaxes(0, 1)
-        log_evidence = heights + np.array([prior.log_height for prior in priors])
-        return Fits(log_evidence, *(values.astype(float) for values in rates))
+            heights, volumes, deviations, *_ = self._integrate(likelihood, prior, modes)
+            results.append(
+                (heights, volumes + prior.log_height, modes[:, -1].copy(), deviations**2)
+            )
+        unpacked = self._lanes.unpack(np.transpose(results, (2, 1, 0, 3))).astype(float)
+        heights, narrowing, log_rates, variances = unpacked.swapaxes(0, 1)
+        has_root = vectors[self._root_condition] != LEFT_OUT
+        missed = (_MISSED_WITH_ROOT if has_root else _MISSED) * np.tanh(-narrowing / 4)
+        return Fits(heights + narrowing + missed, log_rates, variances)
 
     def posterior(
         self,
@@ -143,7 +150,7 @@ class Tallies:
             weighted: Whether to compute the draws' weights.
         """
         modes = self._means(prior) if start is None else self._lanes.pack(start)
-        _, _, *sample = self._integrate(
+        _, _, _, *sample = self._integrate(
             self._likelihood(vectors, pps), prior, modes, normals, weighted
         )
         return Posterior(*map(self._lanes.unpack, (modes, *sample)))
@@ -184,7 +191,7 @@ class Tallies:
             np.empty((0, size)) if normals is None else normals[:, :size], "f4", order="C"
         )
         results = (
-            *np.empty((2, groups, WIDTH), np.float32),
+            *np.empty((3, groups, WIDTH), np.float32),
             np.empty((groups, 2 * len(normals), size, WIDTH), np.float32),
             np.zeros((groups, 2 * len(normals), WIDTH), np.float32),
         )

@@ -185,6 +185,7 @@ def integrate_lanes(
     weighted: bool,
     modes: np.ndarray,
     heights: np.ndarray,
+    volumes: np.ndarray,
     rate_deviations: np.ndarray,
     draws: np.ndarray,
     log_weights: np.ndarray,
@@ -203,7 +204,8 @@ def integrate_lanes(
         normals: Standard normal numbers as (draw, parameter). Each row is also used negated.
         all_pairs: For each pair, its count, and what that would be without selection.
         modes: Where to start, replaced by the modes.
-        heights: Filled with Laplace's log evidence, but for the prior's constant.
+        heights: Filled with the log posterior density at the mode, but for the prior's constant.
+        volumes: Filled with half the log determinant of the fitted Gaussian's covariance.
         rate_deviations: Filled with the fitted Gaussian's deviation in the last parameter.
         log_weights: If `weighted`, filled with the draws' importance weights, up to a constant.
         active, curvature, slope, point, shares: Scratch, zeroed.
@@ -289,7 +291,8 @@ def integrate_lanes(
             else:
                 draw = 0
                 store(rate_deviations, group, load(curvature, size * size - 1))
-                height = density + prior + gain * 0.5
+                store(heights, group, density + prior + gain * 0.5)
+                volume = splat(ZERO)
                 for row in range(size):
-                    height += log(load(curvature, row * size + row))
-                store(heights, group, height)
+                    volume += log(load(curvature, row * size + row))
+                store(volumes, group, volume)

@@ -71,7 +71,7 @@ class Design:
     @property
     def block_size(self) -> int:
         """How many sites' histories can be weighed in well under a second."""
-        return 8 * min(32, max(1, 1024 // self.num_conditions**2))
+        return 8 * min(32, max(1, 512 // self.num_conditions**2))
 
 
 def blocks(count: int, size: int) -> list[slice]:

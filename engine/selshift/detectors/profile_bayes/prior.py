@@ -9,12 +9,12 @@ from selshift.likelihood.evidence import Gaussian
 from selshift.models.preferences import cat_profiles
 
 # The standard deviation of fitness among residues, from nearly neutral to very strict.
-SCALES = np.array([0.3, 0.9, 1.8, 3.2, 5.5, 9.0])
+SCALES = np.array([0.3, 1.2, 2.6, 4.5, 7.5, 13.0])
 SMALL_SHIFT = 2.5
 LOOSE_SCALE = 4.0  # Serves any site, where one scale must do.
 # The advantage of any new residue: none, and mild or strong persistent positive selection.
 PPS = np.array([0.0, 2.0, 8.0])
-_CHEMISTRY = 0.6
+_CHEMISTRY = 0.5
 
 
 @cache

@@ -12,19 +12,19 @@ from selshift.likelihood.evidence import LEFT_OUT
 from selshift.runtime.job import Job
 
 # The evidence is computed at a few log rates, and interpolated to many.
-_REACH = 3.0
-_NODES = chebyshev.chebpts1(7)
-_LOG_RATES = np.linspace(-_REACH, _REACH, 61)
+_REACH = 4.0
+_NODES = chebyshev.chebpts1(8)
+_LOG_RATES = np.linspace(-_REACH, _REACH, 81)
 _FIXED = 0.02
 _MEANS, _DEVIATIONS = (
-    grid.ravel() for grid in np.meshgrid(np.linspace(-2, 2, 41), np.geomspace(0.1, 1.6, 13))
+    grid.ravel() for grid in np.meshgrid(np.linspace(-3.5, 2, 56), np.geomspace(0.1, 1.6, 13))
 )
 _IMAGINED_SITES = 30
 # On a short tree, slow sites and strict sites look alike, and small errors of approximation would
-# choose between them. So a rate other than mutation's must gain this much at each site.
-_DOUBT = 0.1
+# choose between them. So a rate other than mutation's must gain up to this much at each site.
+_DOUBT = 0.06
 # No Gaussian has the shape of real profiles, and one scale alone would be too sure of it.
-_EVEN_SHARE = 0.5
+_EVEN_SHARE = 0.15
 
 
 def fit_prior(design: Design, neutral: Neutral, histories: Histories, job: Job) -> Prior:
@@ -32,7 +32,7 @@ def fit_prior(design: Design, neutral: Neutral, histories: Histories, job: Job) 
     evidence = _evidence_by_rate(design, neutral, histories, job)
     densities = shares(-(((_LOG_RATES - _MEANS[:, None]) / _DEVIATIONS[:, None]) ** 2) / 2)
     beliefs = -(_MEANS**2 + np.log(_DEVIATIONS / guess.rate_deviation) ** 2)
-    beliefs -= _DOUBT * len(evidence) * (_MEANS**2 + _DEVIATIONS**2)
+    beliefs -= _DOUBT * len(evidence) * np.tanh((_MEANS**2 + _DEVIATIONS**2) / 2.5)
     weights = guess.weights
     for _ in range(6):
         best = (np.log(weights @ evidence @ densities.T).sum(axis=0) + beliefs).argmax()

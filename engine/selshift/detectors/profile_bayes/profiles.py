@@ -20,6 +20,7 @@ _DRAWS = 80
 _LIMITS = [1, -2]
 # With no shift, half of the draws come from each of two components, at these quantiles.
 _QUANTILES = np.array([0.25, 0.85])
+_SHARPER = np.float32(8)
 _RESIDUES = len(AMINO_ACIDS)
 
 
@@ -154,12 +155,15 @@ def _held_residues(fit: Fit, sites: np.ndarray) -> np.ndarray:
 def _limits(fitness: np.ndarray, held: np.ndarray) -> np.ndarray:
     """From draws as (site, residue, draw), which it overwrites, limits as (site, residue, 2).
 
-    The limits assume that a site has held its best residue. A draw that puts another higher is
-    reflected: otherwise residues out of mutation's reach would make every interval run from 0 to 1.
+    The data say little of residues that a site never held. The limits assume that none is its
+    best, by reflecting draws that say so: residues out of mutation's reach would otherwise make
+    every interval run from 0 to 1. And every third draw lowers them all, since nothing but the
+    prior bounds them from below.
     """
     fitness -= fitness.max(axis=1, keepdims=True, where=held[:, :, None], initial=-np.inf)
-    np.negative(np.minimum(np.abs(fitness, out=fitness), 60, out=fitness), out=fitness)
-    preferences = np.exp(fitness, out=fitness)
+    costs = np.abs(fitness, out=fitness)
+    costs[:, :, ::3] += _SHARPER * ~held[:, :, None]
+    preferences = np.exp(np.negative(np.minimum(costs, 60, out=costs), out=costs), out=costs)
     preferences /= preferences.sum(axis=1, keepdims=True)
     preferences.sort(axis=2)
     return preferences[:, :, _LIMITS]
