@@ -16,7 +16,7 @@ from selshift.detectors.profile_bayes.fitting import Fit, fit_gene
 from selshift.detectors.profile_bayes.hypotheses import NULL_KINDS, SHIFT_KINDS
 from selshift.detectors.profile_bayes.mixtures import shares
 from selshift.detectors.profile_bayes.model import GeneModel
-from selshift.detectors.profile_bayes.null_sample import SIMULATED_SITES, simulate_null
+from selshift.detectors.profile_bayes.null_sample import sample_size, simulate_null
 from selshift.detectors.profile_bayes.profiles import estimate_profiles, profiles_if_shifted
 from selshift.detectors.statistics import benjamini_hochberg
 from selshift.runtime.job import Job
@@ -51,7 +51,7 @@ class FittedGene:
             p = tail.p_values(scores)
             columns |= {"p": p, "q": benjamini_hochberg(p)}
             described = (p <= _DESCRIBED_P) & described | (columns["q"] <= _DESCRIBED_P)
-            gene = {"p": float(columns["q"].min()), **gene, "simulated_sites": SIMULATED_SITES}
+            gene = {"p": float(columns["q"].min()), **gene, "simulated_sites": len(tail.scores)}
             for values in estimate_profiles(fit, job):
                 profiles.append(_in_every_condition(dataset, fit.model.design, values, tested))
         for key, words in _described(dataset, fit, np.flatnonzero(described), job).items():
@@ -68,8 +68,9 @@ class FittedGene:
 
 
 def analyse(dataset: Dataset, job: Job) -> tuple[MethodResult, NullSample]:
-    costs = np.array([0, 2, 0, 0, 0.3]) * dataset.alignment.num_sites
-    marks = np.cumsum(costs + np.array([0, 700, 200, SIMULATED_SITES, 0]))
+    num_sites = dataset.alignment.num_sites
+    costs = np.array([0, 2, 0, 0, 0.3]) * num_sites
+    marks = np.cumsum(costs + np.array([0, 700, 200, sample_size(num_sites), 0]))
     fitting, simulating, scoring, ending = map(
         job.part, marks[:-1] / marks[-1], marks[1:] / marks[-1]
     )

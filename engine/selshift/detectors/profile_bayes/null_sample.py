@@ -16,9 +16,14 @@ from selshift.detectors.profile_bayes.profiles import null_components, unshifted
 from selshift.runtime.job import Job
 from selshift.simulation.gillespie import Process, evolve
 
-SIMULATED_SITES = 2048
+_SITES, _SITES_IF_SHORT, _SHORT = 2048, 1024, 150
 _PROFILES = 512
 _CANDIDATES = 64
+
+
+def sample_size(num_sites: int) -> int:
+    """A short gene needs fewer, since a site there is a hit at a larger p-value."""
+    return _SITES_IF_SHORT if num_sites < _SHORT else _SITES
 
 
 def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> NullSample:
@@ -49,7 +54,9 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
         return np.where(missing, design.alphabet.gap, tips), -np.logaddexp(0, log_ratios)
 
     size = min(design.block_size, max(8, 2**20 // design.tree.num_nodes))
-    tips, log_weights = zip(*job.map(simulate, blocks(SIMULATED_SITES, size)), strict=True)
+    tips, log_weights = zip(
+        *job.map(simulate, blocks(sample_size(tokens.shape[1]), size)), strict=True
+    )
     alignment = Alignment(dataset.alignment.names, np.hstack(tips), design.alphabet)
     return NullSample(Dataset(alignment, dataset.tree, dataset.painting), np.hstack(log_weights))
 
