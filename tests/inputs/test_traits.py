@@ -118,7 +118,6 @@ def test_a_misspelt_first_row_is_not_taken_for_a_header(tree, write):
     [
         (table("", "{},{}", footer="Orca,0"), "Orca is in the table twice"),
         (table("", "{},{}", ("", "x")), "only the state 'x'"),
-        (table("name,mass\n", "{0},1.{2}"), "'mass' has 6 values"),
         (table("", "{},{}", ("land", "marine")).replace("marine", "marnie", 1), "one letter"),
         (table("", "{},{}").replace("Myotis", '"Myotis'), "never closed"),
         (table("", "{},{}").replace("Bos,0", "Bos,ca. 0"), "Bos has 'ca. 0'"),

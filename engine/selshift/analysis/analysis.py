@@ -79,5 +79,7 @@ class Analysis:
         before, after = then.tree.in_name_order, now.tree.in_name_order
         if not before.tree.same_as(after.tree):
             return "tree"
+        if then.painting.trait or now.painting.trait:
+            return None if then.painting.trait == now.painting.trait else "painting"
         painted = then.painting.branches[before.sources], now.painting.branches[after.sources]
         return None if np.array_equal(*painted) else "painting"

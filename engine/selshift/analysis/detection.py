@@ -12,7 +12,7 @@ from selshift.detectors.calibration import run_calibrated
 from selshift.detectors.columns import P_CALIBRATED
 from selshift.detectors.interface import DEFAULT_FDR, Options
 from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
-from selshift.detectors.registry import DEFAULT_METHODS, detector
+from selshift.detectors.registry import default_methods, detector
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job, single_blas_thread
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 def detect(
     dataset: Dataset,
-    methods: str | Sequence[str] = DEFAULT_METHODS,
+    methods: str | Sequence[str] | None = None,
     *,
     options: Mapping[str, Options] | None = None,
     fdr: float = DEFAULT_FDR,
@@ -33,13 +33,16 @@ def detect(
 
     Args:
         dataset: From `load`, `simulate` or `example`.
-        methods: One name or several, as after `--method`.
+        methods: One name or several, as after `--method`. By default Profile Bayes and Pelican,
+            or for a continuous trait Pelican alone.
         options: For each method's name, the options that differ from its defaults.
         fdr: The false discovery rate at which sites are hits.
         calibrate: Add calibrated p and q to the site tests even if Profile Bayes does not run.
+            A continuous trait always has them.
         job: Threads, seed, progress and cancellation.
     """
     analysis = Analysis(dataset, fdr=fdr)
+    methods = default_methods(dataset.painting) if methods is None else methods
     runs = run_methods(dataset, methods, options=options, calibrate=calibrate, job=job)
     return analysis.with_runs(dict(runs))
 
@@ -66,6 +69,7 @@ def run_methods(
     job = job or Job()
     known, settings = checked(dataset, methods, options)
     wanting = [name for name in settings if P_CALIBRATED in detector(name).columns]
+    calibrate |= dataset.gradient is not None  # No χ² describes a sigmoid's statistic.
     # Profile Bayes goes first, since its null sample serves the others.
     fits = PROFILE_BAYES.name in settings or (calibrate and simulate and bool(wanting))
     steps = list(dict.fromkeys([PROFILE_BAYES.name] * fits + [*settings]))

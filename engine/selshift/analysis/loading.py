@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,11 +13,12 @@ from selshift.analysis.inputs.coding import checked_alignment
 from selshift.analysis.inputs.codon_threading import threaded
 from selshift.analysis.inputs.gene_matching import match_genes
 from selshift.analysis.inputs.lengths import with_usable_lengths
+from selshift.analysis.inputs.measurements import Scale, painted_by_measurements
 from selshift.analysis.inputs.named_tips import named_by_rows, painted_by_names, rooted
 from selshift.analysis.inputs.names import NameMatch, without_descriptions
 from selshift.analysis.inputs.pruning import pruned
 from selshift.analysis.inputs.reading import Reader
-from selshift.analysis.inputs.trait_table import trait_column
+from selshift.analysis.inputs.trait_table import TraitColumn, trait_column
 from selshift.analysis.inputs.traits import painted_by_trait
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
@@ -28,6 +29,7 @@ from selshift.data.tree import Tree
 from selshift.formats.files import about
 from selshift.formats.residues import standardise
 from selshift.formats.rows import Row, Sequences
+from selshift.formats.states import are_measurements
 from selshift.formats.trees import PaintedTree
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
@@ -59,11 +61,11 @@ def load(
     Args:
         alignment: A file's path, a Biopython alignment, or a mapping of names to sequences.
         tree: A file's path or an ete3 tree; None if the alignment's file holds the tree.
-        traits: A table's path, or a mapping of names to states, from which to paint the tree.
+        traits: A table's path, or a mapping of names to states or numbers, to paint the tree.
         job: Threads, progress and cancellation.
         choices: Any of `code`, `cds`, `tree_number`, `outgroup`, `refit_lengths`, `pairs`,
-            `drop_unmatched`, `trait_column`, `background`, `ancestors`, `clades`, `stems` and
-            `tips`, which `Choices` explains.
+            `drop_unmatched`, `trait_column`, `trait_scale`, `background`, `ancestors`, `clades`,
+            `stems` and `tips`, which `Choices` explains.
     """
     return open_inputs(alignment, tree, traits, Choices(**choices), job).dataset
 
@@ -210,18 +212,39 @@ class _Opening:
 
     def paint(self, painted: PaintedTree, traits: Any, needed: Sequence[str]) -> PaintedTree:
         choices = self.choices
-        traits = painted.tip_traits if traits is None else traits
+        heading = ""
+        if traits is None:
+            traits, heading = painted.tip_traits, painted.trait_name
+            if choices.trait_scale == "auto" and painted.trait_scale:
+                choices = replace(choices, trait_scale=cast(Scale, painted.trait_scale))
         if traits is not None:
             tables, tips = self.reader.tables(traits), painted.tree.tip_names
             with about(self.reader.name("traits")):
                 column = trait_column(tables, tips, needed, choices.rule, choices.trait_column)
-                painted, self.ties = painted_by_trait(
-                    painted, column, needed, choices.background, choices.ancestors, self.job
-                )
+                column = replace(column, heading=heading or column.heading)
+                painted = self._painted_by(column, painted, needed, choices)
             self.matches["traits"] = column.match
-        elif choices.trait_column or choices.background:
-            raise SelShiftError("A trait's column or background was chosen without a trait table.")
+        elif choices.trait_column or choices.background or choices.trait_scale != "auto":
+            raise SelShiftError(
+                "A trait's column, scale or background was chosen without a trait table."
+            )
         return painted_by_names(painted, choices.clades, choices.stems, choices.tips)
+
+    def _painted_by(
+        self, column: TraitColumn, painted: PaintedTree, needed: Sequence[str], choices: Choices
+    ) -> PaintedTree:
+        scale = choices.trait_scale
+        if scale == "states" or (scale == "auto" and not are_measurements(column.cells.values())):
+            painted, self.ties = painted_by_trait(
+                painted, column, needed, choices.background, choices.ancestors, self.job
+            )
+            return painted
+        if choices.background:
+            raise SelShiftError(
+                "The trait is continuous, so it has no background state. If its numbers name "
+                "states, say so (--trait-scale states)."
+            )
+        return painted_by_measurements(painted, column, needed, scale)
 
     def _rows_by_tip(self, sequences: Sequences, painted: PaintedTree) -> list[Row]:
         """The sequences in the tree's order, under the tree's names."""
@@ -292,4 +315,6 @@ def root_notices(dataset: Dataset) -> list[Notice]:
         f"meet: those of {lineages}. To move it, root the tree on an outgroup (--outgroup)."
     )
     # A root inside the foreground turns gains of the trait into losses.
-    return [Notice("read", text, warning=bool(dataset.painting.branches[0] > 0))]
+    return [
+        Notice("read", text, warning=not dataset.gradient and bool(dataset.painting.branches[0]))
+    ]

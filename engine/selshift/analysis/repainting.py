@@ -89,6 +89,7 @@ def repainting_control(
         raise SelShiftError(
             f"The number of repaintings must be from 1 to {MOST_REPAINTINGS:,}, not {repaintings}."
         )
+    dataset.painting.require_conditions("Repainting at random")
     known = dataset.without_unknown_tips()
     known = known.edited(known.tree.in_name_order)
 

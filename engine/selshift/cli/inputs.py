@@ -30,6 +30,10 @@ def _painting_options(
     trait_column: Annotated[
         str | None, _option("--trait-column", "NAME", "Painting", "The table's column to use.")
     ] = None,
+    trait_scale: Annotated[
+        Literal["auto", "linear", "log", "halves", "states"],
+        _option("--trait-scale", None, "Painting", "How to read a trait that is numbers."),
+    ] = "auto",
     background: Annotated[
         str | None, _option("--background", "STATE", "Painting", "The trait's background state.")
     ] = None,

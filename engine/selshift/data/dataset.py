@@ -1,10 +1,12 @@
 """An alignment, a tree and a painting that belong together."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from selshift.data.alignment import Alignment
+from selshift.data.gradient import Gradient
 from selshift.data.notice import Notice
 from selshift.data.painting import UNKNOWN, Painting
 from selshift.data.tree import Tree, TreeEdit
@@ -42,8 +44,20 @@ class Dataset:
             raise ValueError("The alignment's rows must be the tree's tips, in order.")
         if len(self.painting.branches) != self.tree.num_nodes:
             raise ValueError("The painting belongs to another tree.")
+        if self.gradient:
+            object.__setattr__(self, "painting", self.gradient.halves)
         if (self.painting.branches[~self.tree.is_tip] == UNKNOWN).any():
             raise ValueError("Only a tip's condition may be unknown.")
+
+    @cached_property
+    def gradient(self) -> Gradient | None:
+        """The continuous trait on this tree, if there is one."""
+        return Gradient(self.tree, self.painting.trait) if self.painting.trait else None
+
+    @property
+    def colouring(self) -> Painting:
+        """What to draw the branches with."""
+        return self.gradient.colouring if self.gradient else self.painting
 
     @property
     def tip_conditions(self) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from selshift.data.arrays import frozen
+from selshift.data.trait import Trait
 from selshift.data.tree import Tree
 from selshift.runtime.errors import SelShiftError
 
@@ -39,10 +40,12 @@ class Painting:
         branches: For each node, the index of the condition on the branch above it; at the root,
             the ancestral condition. Only a tip may be `UNKNOWN`, and detectors then leave it out.
         conditions: The background, then the foregrounds. Some may be unused.
+        trait: A continuous trait, in place of paint. A data set then derives the rest from it.
     """
 
     branches: np.ndarray
     conditions: tuple[Condition, ...]
+    trait: Trait | None = None
 
     def __post_init__(self) -> None:
         if len(self.conditions) > MAX_CONDITIONS:
@@ -68,7 +71,21 @@ class Painting:
     def num_conditions(self) -> int:
         return len(self.conditions)
 
+    def require_conditions(self, subject: str) -> None:
+        if refusal := self.continuous_refusal(subject):
+            raise SelShiftError(refusal)
+
+    def continuous_refusal(self, subject: str) -> str | None:
+        """Why something that works on conditions cannot work here, if the trait is continuous."""
+        if self.trait is None:
+            return None
+        return (
+            f"{subject} needs conditions, and {self.trait.name!r} is a continuous trait. "
+            "Clear the paint, or split the trait into two conditions (--trait-scale halves)."
+        )
+
     def painted(self, branches: int | slice | Sequence[int] | np.ndarray, to: int) -> "Painting":
+        self.require_conditions("Painting by hand")
         changed = self.branches.copy()
         changed[branches] = to
         return replace(self, branches=changed)
@@ -85,4 +102,4 @@ class Painting:
 
     def same_as(self, other: "Painting") -> bool:
         """Whether the same branches have the same conditions, whatever their names and colours."""
-        return np.array_equal(self.branches, other.branches)
+        return self.trait == other.trait and np.array_equal(self.branches, other.branches)

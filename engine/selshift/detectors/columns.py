@@ -27,6 +27,16 @@ Q_CALIBRATED = Column(
     "The share of false discoveries expected at this site's calibrated p-value.",
     "probability",
 )
+HISTORY_COLUMNS = (
+    Column("history_score", "mean score", "The mean score over histories drawn for the trait."),
+    Column("history_low", "score from", "5% of those histories score lower.", detail=True),
+    Column("history_high", "score to", "5% of those histories score higher.", detail=True),
+    Column(
+        "history_hits",
+        "hit in histories",
+        "The share of those histories in which the site is a hit, at the rate set when they ran.",
+    ),
+)
 LNL_NULL = Column(
     "lnl_null", "lnL null", "Log-likelihood with one profile for the whole tree.", detail=True
 )

@@ -86,6 +86,8 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
     markers = np.argwhere(seen)
     # Of two residues, each is the other's absence, so one test serves both.
     sites, trait = markers[:, 0], conditions > conditions.min()
+    if gradient := dataset.gradient:
+        trait = gradient.at_tips - gradient.known.mean()
     is_mirror = (design.num_residues[sites] == 2) & (np.diff(sites, prepend=-1) == 0)
     found = associate(dataset.tree, trait, residues, markers[~is_mirror], job)
     source = np.cumsum(~is_mirror) - 1
@@ -141,7 +143,8 @@ GEMMA = Detector(
         Column(
             "effect",
             "Effect",
-            "How much that amino acid raises the chance of the foreground, in the linear model.",
+            "How much that amino acid raises the chance of the foreground, or a continuous "
+            "trait, in the linear model.",
             detail=True,
         ),
         Column(
@@ -154,4 +157,6 @@ GEMMA = Detector(
     ),
     run=_run,
     objection=_objection,
+    takes_continuous=True,
+    uses_ancestors=False,
 )

@@ -130,6 +130,8 @@ class Detector:
         tail_decay: How fast ln p is known to fall, at least, per unit of a very high score.
         objection: Its own reason for refusing a data set, if it has one.
         needs_painting: Whether it compares painted conditions, given its options.
+        takes_continuous: Whether it can test a continuous trait.
+        uses_ancestors: Whether the trait's inner branches matter to it, or only the tips.
         reimplemented: Whether it is our implementation of another group's method.
     """
 
@@ -147,6 +149,8 @@ class Detector:
     tail_decay: float = 0.0
     objection: Callable[[Dataset], str | None] = _no_objection
     needs_painting: Callable[[Options], bool] = _always
+    takes_continuous: bool = False
+    uses_ancestors: bool = True
     reimplemented: bool = True
 
     @property
@@ -159,6 +163,14 @@ class Detector:
         if self.needs_codons and not dataset.alignment.is_codon:
             return f"{self.title} needs coding sequences, and this alignment is protein."
         if not self.needs_painting(self.settle(options or {})):
+            return self.objection(dataset)
+        if gradient := dataset.gradient:
+            if not self.takes_continuous:
+                return dataset.painting.continuous_refusal(self.title)
+            if len(gradient.known) < 3 or not gradient.varies:
+                return (
+                    f"{gradient.trait.name!r} must be known for three tips, and differ among them."
+                )
             return self.objection(dataset)
         branches = dataset.painting.branches[1:]
         used = np.unique(branches[branches != UNKNOWN])

@@ -38,4 +38,5 @@ MULTINOMIAL = Detector(
     columns=SITE_TEST_COLUMNS,
     run=_run,
     objection=_objection,
+    uses_ancestors=False,
 )

@@ -1,5 +1,6 @@
 """Every detector, in the order in which users are offered them."""
 
+from selshift.data.painting import Painting
 from selshift.detectors.branch_site.detector import BRANCH_SITE
 from selshift.detectors.diffsel import DIFFSEL
 from selshift.detectors.gemma import GEMMA
@@ -16,6 +17,11 @@ DETECTORS = {
     for d in (PROFILE_BAYES, PELICAN, TDG09, PCOC, DIFFSEL, GEMMA, MULTINOMIAL, BRANCH_SITE)
 }
 DEFAULT_METHODS = ("profile-bayes", "pelican")
+
+
+def default_methods(painting: Painting) -> tuple[str, ...]:
+    """Those of `DEFAULT_METHODS` that fit the kind of trait."""
+    return tuple(n for n in DEFAULT_METHODS if DETECTORS[n].takes_continuous or not painting.trait)
 
 
 def detector(name: str) -> Detector:

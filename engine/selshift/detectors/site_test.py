@@ -26,7 +26,8 @@ SITE_TEST_COLUMNS = (
     Column(
         "df",
         "df",
-        "Degrees of freedom: (conditions with data − 1) × (amino acids seen − 1).",
+        "Degrees of freedom: (conditions with data − 1) × (amino acids seen − 1). "
+        "A sigmoid has amino acids seen + 1.",
         "count",
         detail=True,
     ),
@@ -94,10 +95,12 @@ class SiteDesign:
         """Why a site is not `tested`, or ""."""
         return np.where(self.num_residues == 1, "invariant", self.lacks)
 
-    def result(self, null: np.ndarray, alt: np.ndarray, profiles: np.ndarray) -> MethodResult:
+    def result(
+        self, null: np.ndarray, alt: np.ndarray, profiles: np.ndarray, extra_df: int = 0
+    ) -> MethodResult:
         """The test's result, from log-likelihoods and profiles over all sites."""
         tested, num_residues = self.tested, self.num_residues
-        df = (self.fitted.sum(axis=1) - 1) * (num_residues - 1)
+        df = (self.fitted.sum(axis=1) - 1) * (num_residues - 1) + extra_df
         null, alt, df = (np.where(tested, v, np.nan) for v in (null, np.maximum(alt, null), df))
         log_p = log_chi_square_tail(2 * (alt - null), df)
         p = np.exp(log_p)

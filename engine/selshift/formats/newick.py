@@ -22,6 +22,7 @@ _MARK = re.compile(r"""['"]?+(?:([#$]) ?+(\d[\d.]*+(?:e-?\d+)?+)(?![\w-])|\{([^{
 _HAS_MARK = re.compile(r"[#${]").search
 _TAG = re.compile(r"""[&:,]\s*+(?i:(condition|trait))=("[^"]*+"|[^:,\]]*+)""")
 _TAG_NAME = re.compile(r":ConditionName=([^:\]]*+)")
+_TRAIT_TAG = re.compile(r":Trait(Name|Scale)=([^:\]]*+)")
 _SUPPORT = re.compile(
     r"""(?:^\[(?=[\d.]++\]$)|[&:,](?:B|label|posterior|prob)="?)(\d[\d./eE+-]*+)"""
 )
@@ -36,12 +37,14 @@ class Marks:
         branches: From `#1` or `{Foreground}`.
         clades: From `$1`.
         names: For a tag's value, the name that SelShift wrote beside it.
+        trait: The `Name` and `Scale` that SelShift wrote for a continuous trait.
     """
 
     tags: dict[int, str] = field(default_factory=dict)
     branches: dict[int, str] = field(default_factory=dict)
     clades: dict[int, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
+    trait: dict[str, str] = field(default_factory=dict)
 
 
 def unquoted(word: str) -> str:
@@ -151,6 +154,7 @@ class _Nodes:
         tag = tags.get("condition", tags.get("trait"))
         if tag and (name := _TAG_NAME.search(comments)):
             self.marks.names[tag] = name[1]
+        self.marks.trait.update(_TRAIT_TAG.findall(comments))
         support = _SUPPORT.search(comments)
         found = self._comments[text] = "".join(parts[::2]), tag, _rounded(support)
         return found

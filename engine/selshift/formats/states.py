@@ -1,5 +1,6 @@
 """The words that people use for the states of a trait."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ _UNKNOWN |= {"nd", "n.d", "unknown", "missing", "no data", "not known", "uncerta
 _ABSENT = {"0", "no", "false", "absent", "none", "background", "bg", "reference", "control"}
 _ABSENT |= {"ancestral", "negative", "non", "nein", "faux", "falsch", "falso"}
 _NO, _YES = {"no", "n", "false", "f", "absent"}, {"yes", "y", "true", "t", "present"}
+_MOST_NUMBERED_STATES = 12
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060]")
 _JOINER = re.compile(r"(?<=\w)[_–-](?=\w)")
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d+)?(?:e[+-]?\d{1,2})?")
@@ -30,6 +32,25 @@ def as_digit(key: str) -> str:
 
 def is_measurement(key: str) -> bool:
     return bool(_NUMBER.fullmatch(key)) and not float(key).is_integer()
+
+
+def as_number(text: str) -> float:
+    """A measurement, with a decimal point or comma; NaN if it is none."""
+    try:
+        number = float((state_key(text) or "").replace("−", "-").replace(",", "."))
+    except ValueError:
+        return math.nan
+    return number if abs(number) < 1e100 else math.nan
+
+
+def are_measurements(words: Iterable[str]) -> bool:
+    """Whether words are mostly numbers, with fractions or too many values to be states."""
+    known = [as_number(word) for word in words if state_key(word)]
+    numbers = [number for number in known if not math.isnan(number)]
+    distinct = set(numbers)
+    many = len(distinct) > _MOST_NUMBERED_STATES or len(distinct) > max(4, 0.75 * len(numbers))
+    fractions = len(distinct) > 2 and not all(number.is_integer() for number in distinct)
+    return 2 * len(numbers) > len(known) and (many or fractions)
 
 
 def absent_state(keys: Iterable[str]) -> str | None:

@@ -3,17 +3,19 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from urllib.parse import unquote
 
 import numpy as np
 
 from selshift.data.notice import Notice, counted, listed
-from selshift.data.painting import UNKNOWN, Painting
+from selshift.data.painting import MAX_CONDITIONS, UNKNOWN, Painting
 from selshift.data.tree import Tree, TreeEdit
 from selshift.formats import nexus, phylip
 from selshift.formats.alignments import appended_tree, sequence_format
 from selshift.formats.files import check_count, excerpt
 from selshift.formats.newick import COMMENT, Marks, parse_newick
 from selshift.formats.nexus import TreeText
+from selshift.formats.states import are_measurements, state_key
 from selshift.formats.tree_marks import painted_by_marks
 from selshift.runtime.errors import SelShiftError
 
@@ -28,7 +30,9 @@ class PaintedTree:
 
     Attributes:
         numbered: Whether the tips are PAML's numbers, which stand for rows of the alignment.
-        tip_traits: The tips' tags, if every tip has one and no ancestor has.
+        tip_traits: The tips' tags, if every tip has one and no ancestor has, or if they are
+            measurements.
+        trait_name, trait_scale: What the file says of those measurements, if anything.
     """
 
     tree: Tree
@@ -36,14 +40,19 @@ class PaintedTree:
     notices: tuple[Notice, ...] = ()
     numbered: bool = False
     tip_traits: dict[str, str] | None = None
+    trait_name: str = ""
+    trait_scale: str = ""
 
     @classmethod
     def of(cls, tree: Tree, marks: Marks) -> "PaintedTree":
         _check_tips(tree)
-        tree, painting, notices = painted_by_marks(tree, marks)
         tips = tree.tips.tolist()
+        traits = {tree.labels[tip]: marks.tags.get(tip, "NA") for tip in tips}
+        if marks.tags and (marks.trait or _are_measured(marks, traits)):
+            name, scale = (unquote(marks.trait.get(key, "")) for key in ("Name", "Scale"))
+            return cls(tree, Painting.blank(tree), (), False, traits, name, scale)
+        tree, painting, notices = painted_by_marks(tree, marks)
         if marks.tags.keys() == set(tips) and len(set(painting.branches[tips]) - {UNKNOWN}) > 1:
-            traits = {tree.labels[tip]: marks.tags[tip] for tip in tips}
             return cls(tree, Painting.blank(tree), tip_traits=traits)
         return cls(tree, painting, tuple(notices))
 
@@ -54,6 +63,13 @@ class PaintedTree:
 
     def with_notices(self, *notices: Notice) -> "PaintedTree":
         return replace(self, notices=self.notices + notices)
+
+
+def _are_measured(marks: Marks, traits: dict[str, str]) -> bool:
+    """Tags that are all small whole numbers are conditions, however many there are."""
+    keys = filter(None, map(state_key, set(marks.tags.values())))
+    numbered = all(key.isdecimal() and int(key) < MAX_CONDITIONS for key in keys)
+    return not numbered and are_measurements(traits.values())
 
 
 class TreeFile:

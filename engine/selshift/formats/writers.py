@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from selshift.data.alignment import Alignment
 from selshift.data.painting import BACKGROUND, UNKNOWN, Painting, default_condition
+from selshift.data.trait import Trait
 from selshift.data.tree import Tree
 
 
@@ -28,6 +29,8 @@ def newick_text(tree: Tree) -> str:
 
 def nhx_text(tree: Tree, painting: Painting) -> str:
     """Newick with `Condition=` on every node, which keeps names, support, lengths and paint."""
+    if painting.trait:
+        return _measured_text(tree, painting.trait)
     tags = {UNKNOWN: "[&&NHX:Condition=NA]"}
     for index, condition in enumerate(painting.conditions):
         named = condition.name != default_condition(index).name
@@ -37,8 +40,18 @@ def nhx_text(tree: Tree, painting: Painting) -> str:
     return _newick(tree, labels, [tags[index] for index in painting.branches.tolist()])
 
 
+def _measured_text(tree: Tree, trait: Trait) -> str:
+    """`Trait=` on each tip. The first also has the trait's name and scale."""
+    comments, about = [""] * tree.num_nodes, f":TraitName={quote(trait.name, safe='')}"
+    about += f":TraitScale={trait.scale}"
+    for tip, name in zip(tree.tips.tolist(), tree.tip_names, strict=True):
+        comments[tip], about = f"[&&NHX:Trait={trait.values.get(name, 'NA')}{about}]", ""
+    return _newick(tree, [_quoted(label) for label in tree.labels], comments)
+
+
 def paml_text(tree: Tree, painting: Painting) -> str:
     """A tree file for codeml. It allows no gap in the marks, so unused conditions are skipped."""
+    painting.require_conditions("A tree for codeml")
     used = sorted({index for index in painting.branches[1:].tolist() if index > BACKGROUND})
     marks = {index: f" #{number}" for number, index in enumerate(used, 1)}
     return f"{tree.num_tips} 1\n{_newick(tree, _marked_labels(tree, painting, marks))}"
@@ -46,6 +59,7 @@ def paml_text(tree: Tree, painting: Painting) -> str:
 
 def hyphy_text(tree: Tree, painting: Painting) -> str:
     """Newick with the condition's name in braces after each foreground branch."""
+    painting.require_conditions("A tree for HyPhy")
     names = plain_names([condition.name for condition in painting.conditions])
     marks = {index: f"{{{name}}}" for index, name in enumerate(names) if index > BACKGROUND}
     return _newick(tree, _marked_labels(tree, painting, marks))

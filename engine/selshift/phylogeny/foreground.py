@@ -9,7 +9,8 @@ from selshift.phylogeny.splits import branch_splits
 
 
 def foreground_branches(painting: Painting) -> np.ndarray:
-    return np.flatnonzero(painting.branches[1:] > BACKGROUND) + 1
+    """A continuous trait has none."""
+    return np.flatnonzero((painting.branches[1:] > BACKGROUND) & (painting.trait is None)) + 1
 
 
 def foreground_splits(tree: Tree, painting: Painting) -> frozenset[int]:

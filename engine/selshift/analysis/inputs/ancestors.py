@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from selshift.data.brownian import relative_lengths
 from selshift.data.painting import UNKNOWN
 from selshift.data.tree import Tree
 from selshift.runtime.job import Job
@@ -52,20 +53,8 @@ def by_parsimony(tree: Tree, tip_states: np.ndarray, num_states: int) -> Ancesto
 
 def by_likelihood(tree: Tree, tip_states: np.ndarray, num_states: int, job: Job) -> Ancestors:
     """The likeliest state of each node, with one fitted rate of change between all states."""
-    lengths = tree.lengths
-    if not (np.isfinite(lengths).all() and lengths.min() >= 0 and lengths.any()):
-        lengths = np.ones(tree.num_nodes)
-    lengths = np.maximum(lengths / lengths[1:].sum(), 1e-12)
-    # The rate is the number of changes expected on the whole tree.
-    low, high = np.log(0.1), np.log(10.0 * tree.num_nodes)
-    for _ in range(3):
-        grid = np.linspace(low, high, _GRID)
-        scores = _prune(tree, lengths, tip_states, num_states, np.exp(grid), job)
-        peak = int(np.argmax(scores > scores.max() - 1e-9))
-        low, high = grid[max(0, peak - 1)], grid[min(_GRID - 1, peak + 1)]
-    posteriors = marginal_posteriors(
-        tree, lengths * np.exp(grid[peak]), tip_states, num_states, job
-    )
+    lengths = _fitted_lengths(tree, tip_states, num_states, job)
+    posteriors = marginal_posteriors(tree, lengths, tip_states, num_states, job)
 
     good = posteriors * _TIED_ODDS > posteriors.max(axis=1, keepdims=True)
     states, allowed = good.argmax(axis=1).tolist(), good.tolist()
@@ -73,6 +62,40 @@ def by_likelihood(tree: Tree, tip_states: np.ndarray, num_states: int, job: Job)
         if node and allowed[node][states[parent]]:
             states[node] = states[parent]
     return _ancestors(tree, tip_states, states, (good.sum(axis=1) > 1).tolist())
+
+
+def sampled_histories(
+    tree: Tree,
+    tip_states: np.ndarray,
+    num_states: int,
+    count: int,
+    rng: np.random.Generator,
+    job: Job,
+) -> np.ndarray:
+    """Joint draws of every node's state as (history, node), in the model of `by_likelihood`."""
+    lengths = _fitted_lengths(tree, tip_states, num_states, job)
+    below = np.empty((tree.num_nodes, num_states))
+    _prune(tree, lengths, tip_states, num_states, np.ones(1), job, below)
+    mixed, certain = np.r_[1, _mixed(lengths[1:], num_states)], np.eye(num_states)
+    states = np.zeros((tree.num_nodes, count), np.int8)
+    for node, parent in enumerate(tree.parents.tolist()):
+        job.check()
+        bounds = (below[node] * _along(certain[states[parent]], mixed[node])).cumsum(axis=1)
+        states[node] = (bounds[:, :-1] <= rng.random((count, 1)) * bounds[:, -1:]).sum(axis=1)
+    return states.T
+
+
+def _fitted_lengths(tree: Tree, tip_states: np.ndarray, num_states: int, job: Job) -> np.ndarray:
+    """The changes expected on each branch, at the likeliest rate."""
+    lengths = relative_lengths(tree)
+    # The rate is the number of changes expected on the whole tree.
+    low, high = np.log(0.1), np.log(10.0 * tree.num_nodes)
+    for _ in range(3):
+        grid = np.linspace(low, high, _GRID)
+        scores = _prune(tree, lengths, tip_states, num_states, np.exp(grid), job)
+        peak = int(np.argmax(scores > scores.max() - 1e-9))
+        low, high = grid[max(0, peak - 1)], grid[min(_GRID - 1, peak + 1)]
+    return lengths * np.exp(grid[peak])
 
 
 def marginal_posteriors(

@@ -7,6 +7,7 @@ import numpy as np
 
 from selshift.analysis.inputs.ancestors import by_parsimony
 from selshift.data.dataset import Dataset
+from selshift.data.gradient import Gradient
 from selshift.data.notice import Notice, counted, listed
 from selshift.data.painting import BACKGROUND, Painting
 from selshift.data.tree import Tree
@@ -35,6 +36,8 @@ def carry(old: Tree, painting: Painting, new: Tree) -> Carried:
     Paint that the tips do not imply, such as a stem's, goes to the clade most like its own.
     """
     match, before = CladeMatch(old, new), painting.branches
+    if painting.trait:
+        return Carried(Gradient(new, painting.trait).halves, match.in_new, 0, ())
     of_tips, count = before[old.tips], painting.num_conditions
     implied = by_parsimony(old, of_tips, count).states == before
     guessed = by_parsimony(new, of_tips[match.rows], count).states
@@ -75,6 +78,12 @@ def carry(old: Tree, painting: Painting, new: Tree) -> Carried:
 
 def with_paint_of(old: Dataset, new: Dataset, rows: np.ndarray) -> Dataset:
     """`rows` has each new tip's row in the old data set, which may spell its name otherwise."""
+    if trait := old.painting.trait:
+        names = zip((old.tree.tip_names[row] for row in rows), new.tree.tip_names, strict=True)
+        values = {now: trait.values[was] for was, now in names if was in trait.values}
+        notice = Notice("painted", f"Estimated the ancestors' {trait.name} again, on this tree.")
+        painting = replace(new.painting, trait=replace(trait, values=values))
+        return new.with_painting(painting).with_notices(notice)
     labels = list(old.tree.labels)
     for tip, name in zip(old.tree.tips[rows].tolist(), new.tree.tip_names, strict=True):
         labels[tip] = name

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from selshift.analysis.inputs.ancestors import Reconstruction
+from selshift.analysis.inputs.measurements import Scale
 from selshift.analysis.inputs.named_tips import Group
 from selshift.analysis.inputs.names import NameRule, Pairs
 from selshift.runtime.errors import SelShiftError
@@ -23,6 +24,8 @@ class Choices:
         pairs: For a name in any file, the tip that it means, or None to leave it out.
         drop_unmatched: Leave out names that nearly match, rather than refuse.
         trait_column: The heading, or the number from 1, of the trait's column.
+        trait_scale: Take numbers as a continuous trait on a `linear` or `log` scale, as its lower
+            and higher `halves`, or as `states`. `auto` decides from the numbers.
         background: The trait's background state; otherwise `0`, `no` or the ancestral one.
         ancestors: How ancestors are painted from a trait: `parsimony` or `ml`.
         clades: Groups of tips, each of whose whole clade joins the foreground.
@@ -38,6 +41,7 @@ class Choices:
     pairs: Pairs = field(default_factory=dict)
     drop_unmatched: bool = False
     trait_column: str | None = None
+    trait_scale: Scale = "auto"
     background: str | None = None
     ancestors: Reconstruction = "parsimony"
     clades: Sequence[Group] = ()
@@ -47,6 +51,9 @@ class Choices:
     def __post_init__(self) -> None:
         if self.ancestors not in get_args(Reconstruction):
             raise SelShiftError(f"Ancestors are painted by parsimony or ml, not {self.ancestors}.")
+        if self.trait_scale not in get_args(Scale):
+            scales = ", ".join(get_args(Scale))
+            raise SelShiftError(f"A trait's scale is one of {scales}, not {self.trait_scale}.")
         for name in "clades", "stems", "tips":
             if isinstance(groups := getattr(self, name), str):
                 object.__setattr__(self, name, [groups])

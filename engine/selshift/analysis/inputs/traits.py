@@ -12,7 +12,7 @@ from selshift.analysis.inputs.trait_table import TraitColumn
 from selshift.data.notice import Notice, counted, listed
 from selshift.data.painting import MAX_CONDITIONS, UNKNOWN, Painting
 from selshift.data.tree import Tree
-from selshift.formats.states import absent_state, as_digit, is_measurement, state_key
+from selshift.formats.states import absent_state, as_digit, state_key
 from selshift.formats.trees import PaintedTree
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
@@ -109,10 +109,10 @@ def _check_states(
             "is no foreground to compare with a background. An empty cell counts as unknown."
         )
     distinct = len(counts) > 4 and len(counts) > 0.75 * counts.total()
-    if len(counts) > MAX_CONDITIONS or distinct or any(map(is_measurement, counts)):
+    if len(counts) > MAX_CONDITIONS or distinct:
         raise SelShiftError(
             f"{trait} has {counted(len(counts), 'value')}: {shown}. SelShift compares a few "
-            f"states, at most {MAX_CONDITIONS}; group measurements into classes first."
+            f"states, at most {MAX_CONDITIONS}, or a trait that is all numbers."
         )
 
 

@@ -89,7 +89,10 @@ class _Packer:
 
     def painting(self, painting: Painting) -> schema.PaintingRecord:
         conditions = [schema.ConditionRecord(c.name, c.colour) for c in painting.conditions]
-        return schema.PaintingRecord(conditions, self.array(painting.branches, "i4"))
+        record = schema.PaintingRecord(conditions, self.array(painting.branches, "i4"))
+        if trait := painting.trait:
+            record.trait = schema.TraitRecord(trait.name, trait.scale, dict(trait.values))
+        return record
 
     def run(self, method: str, run: Run, dataset: int) -> schema.RunRecord:
         result = vars(self.result(method, run.result))

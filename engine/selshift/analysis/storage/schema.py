@@ -48,9 +48,17 @@ class ConditionRecord:
 
 
 @dataclass
+class TraitRecord:
+    name: str
+    scale: Literal["linear", "log"]
+    values: dict[str, float]
+
+
+@dataclass
 class PaintingRecord:
     conditions: list[ConditionRecord]
     branches: str
+    trait: TraitRecord | None = None
 
 
 @dataclass

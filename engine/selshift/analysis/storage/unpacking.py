@@ -16,6 +16,7 @@ from selshift.data.dataset import Dataset, Source
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.notice import Notice, Topic
 from selshift.data.painting import Condition, Painting
+from selshift.data.trait import Trait
 from selshift.data.tree import Tree
 from selshift.detectors.interface import DEFAULT_FDR, GeneTable, MethodResult
 from selshift.detectors.registry import DETECTORS
@@ -132,9 +133,11 @@ def _tree(record: schema.TreeRecord, members: Members) -> Tree:
 
 
 def _painting(record: schema.PaintingRecord, tree: Tree, members: Members) -> Painting:
+    trait = record.trait
     return Painting(
         members.array(record.branches, tree.num_nodes, dtype="i4"),
         tuple(Condition(c.name, c.colour) for c in record.conditions),
+        Trait(trait.name, trait.values, trait.scale == "log") if trait else None,
     )
 
 

@@ -11,12 +11,14 @@ from selshift.likelihood.profiles.bfgs import Ascent
 from selshift.likelihood.profiles.parameters import Form
 from selshift.likelihood.profiles.pruning import Branches, Model, Workspace, allocate
 from selshift.likelihood.profiles.search import Searches, run_searches
+from selshift.likelihood.profiles.sigmoid import shape_of, starting_angles
 from selshift.runtime.job import Job
 from selshift.runtime.lanes import LANES
 
 _SHORTEST_BRANCH = 1e-9  # As a share of the tree; on a branch of zero, a change is impossible.
 _LARGE_POLYTOMY = 16
 _WORK_PER_PILE = 5e6  # Nodes × Σ k²: a few tenths of a second.
+_SIGMOID_COST = 5
 
 # A site's likelihood can peak again at a higher rate, where rare residues are fleeting.
 _PROBED_RATES = np.array([5.0, 25.0, 125.0, 1e4])
@@ -28,6 +30,7 @@ class ProfileFits(NamedTuple):
     null: np.ndarray
     alt: np.ndarray
     profiles: np.ndarray
+    shapes: np.ndarray  # With levels, each site's midpoint and slope.
 
 
 def fit_profiles(
@@ -38,6 +41,7 @@ def fit_profiles(
     exchange: np.ndarray,
     job: Job,
     fastest: float | None = None,
+    levels: np.ndarray | None = None,
 ) -> ProfileFits:
     """Fit each site on the residues that it shows, with rates σ × exchange(i, j) × π(j).
 
@@ -46,14 +50,21 @@ def fit_profiles(
         tip_sets: Bit masks of amino acids, as (tip, site).
         counts: Residues at the tips, as (site, condition, amino acid). Each site shows several.
         fastest: If given, each matrix is normalised to a mean rate of 1, and this limits σ.
+        levels: If given, each condition's value of a trait, in standard deviations and rising.
+            Profiles then follow a sigmoid, and `counts` and the result are for its two ends.
     """
     used, conditions = np.unique(conditions, return_inverse=True)
+    if levels is not None:
+        order = np.r_[0, len(levels) - 1, 1 : len(levels) - 1]
+        used, conditions, levels = np.arange(2), np.argsort(order)[conditions], levels[order]
     branches, rows = _schedule(tree, conditions)
-    shares = _normalised(np.bincount(branches.conditions, branches.lengths))
+    lengths = np.bincount(branches.conditions, branches.lengths)
+    shares = _normalised(lengths if levels is None else np.ones(2))
     form = Form(shares, fastest is not None, (fastest or np.inf) * (tree.total_length or 1))
     sizes = counts.any(axis=1).sum(axis=1)
     widest = sizes.max(initial=0)  # The same in every pile, as numpy rounds sums by their length.
-    fits = ProfileFits(np.empty(len(counts)), np.empty(len(counts)), np.zeros(counts.shape))
+    nulls, alts = np.empty((2, len(counts)))
+    fits = ProfileFits(nulls, alts, np.zeros(counts.shape), np.zeros((len(counts), 2)))
 
     def fit_pile(sites: np.ndarray) -> None:
         residues = np.argsort(-counts[sites].sum(axis=1), kind="stable")[:, :widest]
@@ -61,15 +72,20 @@ def fit_profiles(
         sets = tip_sets[:, sites]
         changes = np.count_nonzero(sets[1:] & sets[:-1] == 0, axis=0)
         by_site = sets[rows].T.copy()
-        alt = _Fitter(branches, form, by_site, residues, counts[cells], exchange.copy(), job)
+        alt = _Fitter(
+            branches, form, levels, by_site, residues, counts[cells], exchange.copy(), job
+        )
         null = alt.with_one_condition().fit_null(changes)
         best = alt.fit_alternative(null)
         fits.null[sites], fits.alt[sites] = null.log_likelihoods, best.log_likelihoods
         fits.profiles[cells] = _normalised(best.weights**2)
+        if levels is not None:
+            fits.shapes[sites] = [shape_of(levels, angles) for angles in best.angles]
 
     # Dealt out like cards, the piles cost the same, and lanes hold sites of much the same size.
     by_size = np.argsort(-sizes, kind="stable")
-    rounds = 1 + int(tree.num_nodes * (sizes**2).sum() / _WORK_PER_PILE / job.threads)
+    work = tree.num_nodes * (sizes**2).sum() * (1 if levels is None else _SIGMOID_COST)
+    rounds = 1 + int(work / _WORK_PER_PILE / job.threads)
     num_piles = min(rounds * job.threads, -(-len(sizes) // (4 * LANES)))
     job.map(fit_pile, [by_size[first::num_piles] for first in range(num_piles)])
     return fits
@@ -105,6 +121,7 @@ class _Fitter:
 
     branches: Branches
     form: Form
+    levels: np.ndarray | None
     tip_sets: np.ndarray
     residues: np.ndarray
     counts: np.ndarray
@@ -114,7 +131,7 @@ class _Fitter:
     def with_one_condition(self) -> "_Fitter":
         branches = self.branches._replace(conditions=np.zeros_like(self.branches.conditions))
         form, counts = self.form._replace(shares=np.ones(1)), self.counts.sum(axis=1, keepdims=True)
-        return replace(self, branches=branches, form=form, counts=counts)
+        return replace(self, branches=branches, form=form, levels=None, counts=counts)
 
     def fit_null(self, changes: np.ndarray) -> Searches:
         """`changes` counts neighbouring tips that differ: about two for each substitution."""
@@ -156,11 +173,13 @@ class _Fitter:
             better = found.log_likelihoods > best.log_likelihoods[sites]
             best.log_likelihoods[sites[better]] = found.log_likelihoods[better]
             best.weights[sites[better]] = found.weights[better]
+            best.angles[sites[better]] = found.angles[better]
 
     def _search(
         self, sites: np.ndarray, rates: np.ndarray, profiles: np.ndarray, climb: bool = True
     ) -> Searches:
         rates = np.minimum(rates, 0.999 * self.form.fastest)[:, None, None]
+        angles = np.zeros(0) if self.levels is None else starting_angles(self.levels)
         searches = Searches(
             sites=sites,
             sizes=self.counts.any(axis=1).sum(axis=1)[sites],
@@ -169,11 +188,13 @@ class _Fitter:
             # What the curvature would be if the whole history were seen.
             curvatures=np.ascontiguousarray(4 * self._exposure[sites] + 2 / rates),
             log_likelihoods=np.zeros(len(sites)),
+            angles=np.tile(angles, (len(sites), 1)),
         )
         run_searches(
             self.tip_sets,
             self.exchange,
             self.form,
+            self.levels,
             self.branches,
             searches,
             *self._buffers,
@@ -186,8 +207,10 @@ class _Fitter:
     @cached_property
     def _buffers(self) -> tuple[Model, Workspace, Ascent, np.ndarray]:
         _, num_conditions, k = self.counts.shape
-        model, work = allocate(len(self.branches.parents), num_conditions, k)
-        return model, work, Ascent.allocate(LANES, num_conditions * k), np.zeros(LANES, np.int64)
+        num_profiles = num_conditions if self.levels is None else len(self.levels)
+        model, work = allocate(len(self.branches.parents), num_profiles, k)
+        ascent = Ascent.allocate(LANES, num_conditions * k + 2)
+        return model, work, ascent, np.zeros(LANES, np.int64)
 
     @cached_property
     def _exposure(self) -> np.ndarray:

@@ -16,14 +16,16 @@ from selshift.likelihood.profiles.bfgs import (
 )
 from selshift.likelihood.profiles.parameters import Form, chain_rule, set_parameters
 from selshift.likelihood.profiles.pruning import LOG_RESCALE, Branches, Model, Workspace, evaluate
+from selshift.likelihood.profiles.sigmoid import blend, unblend
 from selshift.runtime.compiler import kernel, subkernel
 from selshift.runtime.lanes import LANES
 
 _IDLE = -1
+_ANGLE_CURVATURE = 4.0
 
 
 class Searches(NamedTuple):
-    """One row for each search, sorted by falling `sizes`. `weights` go in and come out."""
+    """One row for each search, sorted by falling `sizes`. `weights` and `angles` also come out."""
 
     sites: np.ndarray
     sizes: np.ndarray
@@ -31,6 +33,7 @@ class Searches(NamedTuple):
     weights: np.ndarray
     curvatures: np.ndarray
     log_likelihoods: np.ndarray
+    angles: np.ndarray  # A sigmoid's two, or none.
 
 
 @kernel
@@ -38,6 +41,7 @@ def run_searches(
     tip_sets: np.ndarray,
     exchange: np.ndarray,
     form: Form,
+    levels: np.ndarray | None,
     tree: Branches,
     searches: Searches,
     model: Model,
@@ -49,9 +53,9 @@ def run_searches(
 ) -> None:
     """Maximise each search's likelihood or, without `climb`, only evaluate it.
 
-    `tip_sets` is (site, tip).
+    `tip_sets` is (site, tip). Without `levels`, the sigmoid's code is not even compiled.
     """
-    num_conditions = len(form.shares)
+    num_conditions, num_angles = len(form.shares), searches.angles.shape[1]
     waiting = k = 0
     for lane in range(LANES):
         occupants[lane] = _IDLE
@@ -65,7 +69,11 @@ def run_searches(
                         ascent.vectors[lane, TRIAL, c * size + j] = searches.weights[waiting, c, j]
                         curvature = searches.curvatures[waiting, c, j]
                         ascent.vectors[lane, TRIAL_GRADIENT, c * size + j] = curvature
-                begin(ascent, lane, num_conditions * size)
+                for a in range(num_angles):
+                    cell = num_conditions * size + a
+                    ascent.vectors[lane, TRIAL, cell] = searches.angles[waiting, a]
+                    ascent.vectors[lane, TRIAL_GRADIENT, cell] = _ANGLE_CURVATURE
+                begin(ascent, lane, num_conditions * size + num_angles)
                 occupants[lane] = waiting
                 newcomers |= 1 << lane
                 waiting += 1
@@ -84,6 +92,8 @@ def run_searches(
                 _load_site(k, lane, size, sets, residues, exchange, model, work.partials)
             if search != _IDLE:
                 set_parameters(k, lane, size, ascent.vectors[lane, TRIAL], form, model)
+                if levels is not None:
+                    blend(lane, size, levels, ascent.vectors[lane, TRIAL, 2 * size :], model)
 
         evaluate(k, climb, tree, model, work)
 
@@ -93,13 +103,19 @@ def run_searches(
                 continue
             size, vectors = searches.sizes[search], ascent.vectors[lane]
             root = tree.conditions[-1]
+            if levels is not None:
+                angles, by_angles = vectors[TRIAL, 2 * size :], vectors[TRIAL_GRADIENT, 2 * size :]
+                unblend(lane, size, root, levels, angles, model, by_angles)
+                root = -1
             chain_rule(k, lane, size, root, vectors[TRIAL], form, model, vectors[TRIAL_GRADIENT])
             value = math.log(model.likelihood[0, lane]) - LOG_RESCALE * model.likelihood[1, lane]
-            if not advance(ascent, lane, num_conditions * size, value) or not climb:
+            if not advance(ascent, lane, num_conditions * size + num_angles, value) or not climb:
                 searches.log_likelihoods[search] = ascent.numbers[lane, BEST_VALUE]
                 for c in range(num_conditions):
                     for j in range(size):
                         searches.weights[search, c, j] = vectors[BEST, c * size + j]
+                for a in range(num_angles):
+                    searches.angles[search, a] = vectors[BEST, num_conditions * size + a]
                 occupants[lane] = _IDLE
 
 
