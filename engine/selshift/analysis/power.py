@@ -9,7 +9,7 @@ from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice, counted
 from selshift.data.painting import BACKGROUND
 from selshift.detectors.interface import DEFAULT_FDR, Detector, MethodResult, Options
-from selshift.detectors.registry import DEFAULT_METHODS, detector
+from selshift.detectors.registry import default_methods, detector
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift.simulation import Scenario, simulate
@@ -93,7 +93,7 @@ class Power:
 
 def power(
     dataset: Dataset,
-    method: str = DEFAULT_METHODS[0],
+    method: str | None = None,
     scenario: Scenario | str = "shift",
     *,
     genes: int = 4,
@@ -106,10 +106,13 @@ def power(
         genes: How many to simulate. More give a narrower interval.
         options: The method's options that differ from its defaults.
     """
+    method = method or default_methods(dataset.painting)[0]
     job, chosen = job or Job(), detector(method)
     scenario = Scenario.named(scenario) if isinstance(scenario, str) else scenario
     if not 1 <= genes <= MAX_GENES:
         raise SelShiftError(f"The number of genes must be from 1 to {MAX_GENES}, not {genes}.")
+    if scenario.gradient and not dataset.gradient:
+        raise SelShiftError("The gradient scenario needs a continuous trait, from a trait table.")
     known = dataset.without_unknown_tips()
     if refusal := chosen.refusal(known, options):
         raise SelShiftError(refusal)
@@ -139,14 +142,14 @@ def power(
             oracles.append(oracle_q_values(gene.oracle, gene.shifted.mean()))
     oracle_q = np.array(oracles) if oracles else None
     notices = (*design_warnings(known), matching)
-    return Power(chosen, scenario, tuple(results), np.array(truths), oracle_q, notices)
+    return Power(chosen, gene.truth.scenario, tuple(results), np.array(truths), oracle_q, notices)
 
 
 def design_warnings(dataset: Dataset) -> tuple[Notice, ...]:
     """Why this painting is a weak test of its trait. Quick enough for every repaint."""
     tree, painting = dataset.tree, dataset.painting
     transitions = painting.transitions(tree)
-    if not len(transitions):
+    if painting.trait or not len(transitions):
         return ()
     # A loss separates a trait from its clade as well as a gain does.
     ends = painting.branches[np.r_[transitions, tree.parents[transitions]]]

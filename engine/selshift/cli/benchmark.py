@@ -45,6 +45,7 @@ def benchmark(
     gbgc: shared.Gbgc = None,
     cpg: shared.Cpg = None,
     pps: shared.Pps = None,
+    gradient: shared.Gradient = None,
     ne: shared.Ne = None,
     rate_spread: shared.RateSpread = None,
     gaps: shared.Gaps = None,

@@ -19,8 +19,9 @@ def power(
     tree: TreeFile,
     inputs: dict[str, Any],
     method: Annotated[
-        str, typer.Option(metavar="NAME", help="The method to try.")
-    ] = DEFAULT_METHODS[0],
+        str | None,
+        typer.Option(metavar="NAME", help="The method to try.", show_default=DEFAULT_METHODS[0]),
+    ] = None,
     fdr: Fdr = DEFAULT_FDR,
     genes: Annotated[int, typer.Option(metavar="N", help="Genes to simulate.")] = 4,
     scenario: shared.Scenarios = None,
@@ -29,6 +30,7 @@ def power(
     gbgc: shared.Gbgc = None,
     cpg: shared.Cpg = None,
     pps: shared.Pps = None,
+    gradient: shared.Gradient = None,
     ne: shared.Ne = None,
     rate_spread: shared.RateSpread = None,
     threads: Threads = None,

@@ -10,8 +10,8 @@ from selshift.simulation.truth import Truth
 
 
 def has_oracle(scenario: Scenario) -> bool:
-    """A partial shift would need a sum over every pair of profiles, so it has no oracle."""
-    return scenario.shift in (0, 1)
+    """A partial or gradual shift would need a sum over every pair of profiles, so it has none."""
+    return scenario.shift in (0, 1) and not scenario.gradient
 
 
 class Oracle:

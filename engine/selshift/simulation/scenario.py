@@ -9,7 +9,7 @@ from selshift.runtime.errors import SelShiftError
 
 
 class Strength(NamedTuple):
-    """A number in a scenario. `usual` is its value in Duchemin et al. (2023), where it applies."""
+    """A number in a scenario. `usual` is its value in Duchemin et al. (2023), if they have it."""
 
     title: str
     description: str
@@ -39,8 +39,15 @@ STRENGTHS = {
         "Rate variation", "The standard deviation of gamma-distributed rates of sites.", 0, 0, 5
     ),
     "gaps": Strength("Gaps", "The share of the alignment that is missing.", 0, 0, 0.9),
+    "gradient": Strength(
+        "Gradient",
+        "How steeply sites follow a continuous trait, per standard deviation.",
+        4,
+        0,
+        100,
+    ),
 }
-SCENARIOS = ("shift", "relax", "gbgc", "cpg", "pps")
+SCENARIOS = ("shift", "relax", "gbgc", "cpg", "pps", "gradient")
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,7 @@ class Scenario:
     ne: float = 4
     rate_spread: float = 0
     gaps: float = 0
+    gradient: float = 0
 
     def __post_init__(self) -> None:
         for name, strength in STRENGTHS.items():

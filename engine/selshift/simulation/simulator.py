@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import genetic_code
+from selshift.data.gradient import Gradient
 from selshift.data.notice import Notice, counted
 from selshift.data.painting import BACKGROUND, Painting
 from selshift.data.tree import Tree
@@ -15,16 +16,17 @@ from selshift.models.preferences import as_profiles, measured_profiles
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift.simulation.blocks import check_size, known_conditions, scaled, site_blocks
+from selshift.simulation.continuous import graded
 from selshift.simulation.cpg import evolve_with_cpg
 from selshift.simulation.gillespie import evolve
 from selshift.simulation.oracle import Oracle, has_oracle
-from selshift.simulation.scenario import Scenario
+from selshift.simulation.scenario import STRENGTHS, Scenario
 from selshift.simulation.truth import Truth
 
 _MEAN_GAP_CODONS = 10
 _SATURATED_BRANCH = 2.0
 # Random streams, apart from those of a detector that later gets the same seed.
-_TRUTH, _SITES, _GAPS = 9001, 9002, 9003
+_TRUTH, _SITES, _GAPS, _TRAIT = 9001, 9002, 9003, 9004
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +78,10 @@ def simulate(
     scenario = Scenario.named(scenario) if isinstance(scenario, str) else scenario
     tree = scaled(tree, scale)
     check_simulation(tree, painting, null, shifted, scenario)
-    conditions = known_conditions(tree, painting)
+    conditions, shares = known_conditions(tree, painting), None
+    if painting.trait or scenario.gradient:
+        scenario = replace(scenario, gradient=scenario.gradient or STRENGTHS["gradient"].usual)
+        painting, conditions, shares = graded(tree, painting, scenario.gradient, job.random(_TRAIT))
     truth = Truth.draw(
         scenario,
         genetic_code(code),
@@ -86,6 +91,7 @@ def simulate(
         painting.num_conditions,
         job.random(_TRUTH),
     )
+    truth = replace(truth, shares=shares)
     judge = Oracle(truth, conditions[0]) if oracle and has_oracle(scenario) else None
 
     # The draws must not depend on the order in which the tree is drawn.
@@ -116,6 +122,12 @@ def check_simulation(
     conditions = known_conditions(tree, painting)
     if shifted and not (scenario.shift or scenario.relax):
         raise SelShiftError("With no shift and no relaxation, no site can be a shifted one.")
+    if painting.trait or scenario.gradient:
+        if scenario.cpg != 1:
+            raise SelShiftError("The CpG scenario needs conditions, and not a continuous trait.")
+        if painting.trait and not Gradient(tree, painting.trait).varies:
+            raise SelShiftError(f"{painting.trait.name!r} is the same at every tip.")
+        return
     needs_foreground = shifted or scenario.gbgc or scenario.cpg != 1
     if needs_foreground and not (conditions[1:] > BACKGROUND).any():
         raise SelShiftError(
@@ -140,6 +152,7 @@ def _evolve(
         return tips, oracle.log_bayes_factors(history) if oracle else None
 
     num_sites, num_conditions = truth.picks.shape
+    num_conditions = num_conditions if truth.shares is None else len(truth.shares)
     tips, scores = np.empty((tree.num_tips, num_sites), np.uint8), np.empty(num_sites)
 
     def evolve_block(sites: slice) -> None:

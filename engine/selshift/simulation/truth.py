@@ -21,6 +21,7 @@ class Truth:
         shifted: Whether each site's selection differs in the foreground.
         picks: The row of `profiles` that was drawn, as (site, condition).
         site_rates: What multiplies the branch lengths at each site.
+        shares: With a continuous trait, how far each of its levels is towards the foreground.
     """
 
     scenario: Scenario
@@ -30,6 +31,7 @@ class Truth:
     shifted: np.ndarray
     picks: np.ndarray
     site_rates: np.ndarray
+    shares: np.ndarray | None = None
 
     @classmethod
     def draw(
@@ -56,13 +58,17 @@ class Truth:
     def regimes(self, sites: slice = slice(None)) -> tuple[Process, np.ndarray]:
         """The distinct chains that some sites follow, and which holds as (site, condition)."""
         picks, size = self.picks[sites], len(self.profiles)
-        foreground = np.arange(picks.shape[1]) > BACKGROUND
+        shares = np.array([False, True])
+        levels = (np.arange(picks.shape[1]) > BACKGROUND).astype(np.intp)
         old = picks if self.scenario.shift == 1 else picks[:, :1]  # A full shift forgets it.
-        shape = (size, size, 2, 2)
-        keys = np.ravel_multi_index((old, picks, self.shifted[sites, None], foreground), shape)
+        if self.shares is not None:
+            shares, levels = self.shares, np.arange(len(self.shares))
+            old, picks = picks[:, :1], picks[:, 1:]
+        shape = (size, size, 2, len(shares))
+        keys = np.ravel_multi_index((old, picks, self.shifted[sites, None], levels), shape)
         distinct, regimes = np.unique(keys, return_inverse=True)
-        process = self.process(*np.unravel_index(distinct, shape))
-        return process, regimes.reshape(picks.shape)
+        old, new, shifted, levels = np.unravel_index(distinct, shape)
+        return self.process(old, new, shifted, shares[levels]), regimes.reshape(keys.shape)
 
     def process(
         self,
@@ -73,7 +79,7 @@ class Truth:
     ) -> Process:
         """A regime for each site that drew the profile `old`, and `new` for this condition."""
         scenario = self.scenario
-        changed = np.reshape(shifted & foreground, (-1, 1))
+        changed = np.reshape(shifted * foreground, (-1, 1))
         before, after = (scenario.ne * np.log(self.profiles[rows]) for rows in (old, new))
         moved = before + changed * scenario.shift * (after - before)
         return Process.of_fitness(
