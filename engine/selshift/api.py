@@ -4,6 +4,7 @@ from selshift.analysis.analysis import Analysis
 from selshift.analysis.branch_lengths import fit_branch_lengths
 from selshift.analysis.detection import detect
 from selshift.analysis.examples import example
+from selshift.analysis.histories import average_over_histories
 from selshift.analysis.loading import load, load_tree
 from selshift.analysis.numbering_alignment import find_reference
 from selshift.analysis.power import power
@@ -28,6 +29,7 @@ __all__ = [
     "Job",
     "Scenario",
     "SelShiftError",
+    "average_over_histories",
     "compare_trees",
     "detect",
     "example",

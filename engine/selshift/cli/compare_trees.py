@@ -16,7 +16,7 @@ from selshift.cli.detect import Calibrate, Top
 from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
 from selshift.cli.inputs import AlignmentFile, input_options, recorded
 from selshift.detectors.interface import DEFAULT_FDR
-from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.detectors.registry import DETECTORS
 from selshift.report import robustness
 from selshift.report.results_folder import write_results
 from selshift.report.table import format_value
@@ -88,7 +88,7 @@ def compare_trees(
         show_notices(dataset.notices)
         numbering = chosen_reference(dataset, reference, first_residue)
         analysis = running.compare_trees(
-            dataset, trees, method or DEFAULT_METHODS, **rivals, pairs=inputs.get("pairs"),
+            dataset, trees, method or None, **rivals, pairs=inputs.get("pairs"),
             options=parse_options(option), fdr=fdr, calibrate=calibrate, job=job.part(0.02, 1),
         )  # fmt: skip
     analysis = replace(analysis, reference=numbering)

@@ -9,6 +9,7 @@ from selshift.analysis.analysis import Analysis
 from selshift.analysis.detection import detect as run_detectors
 from selshift.analysis.examples import EXAMPLES
 from selshift.analysis.examples import example as open_example
+from selshift.analysis.histories import MOST_HISTORIES, average_over_histories, history_refusal
 from selshift.analysis.loading import load
 from selshift.analysis.repainting import MOST_REPAINTINGS, with_control
 from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
@@ -17,9 +18,10 @@ from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
 from selshift.cli.inputs import AlignmentFile, TreeFile, input_options, recorded
 from selshift.data.notice import counted
 from selshift.detectors.interface import DEFAULT_FDR
-from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.detectors.registry import DETECTORS, default_methods, detector
 from selshift.report.results_folder import write_results
 from selshift.report.table import site_table
+from selshift.runtime.errors import SelShiftError
 
 Calibrate = Annotated[
     bool,
@@ -35,6 +37,15 @@ Repaint = Annotated[
         min=0,
         max=MOST_REPAINTINGS,
         help="As a control, rerun the first method with N random paintings like yours.",
+    ),
+]
+Histories = Annotated[
+    int,
+    typer.Option(
+        metavar="N",
+        min=0,
+        max=MOST_HISTORIES,
+        help="Also average each site's evidence over N histories of the trait's ancestors.",
     ),
 ]
 Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
@@ -53,6 +64,7 @@ def detect(
     first_residue: FirstResidue = None,
     calibrate: Calibrate = False,
     repaint: Repaint = 0,
+    histories: Histories = 0,
     top: Top = 10,
     threads: Threads = None,
     seed: Seed = 1,
@@ -62,16 +74,26 @@ def detect(
         dataset = load(alignment, tree, **inputs, job=job)
         show_notices(dataset.notices)
         numbering = chosen_reference(dataset, reference, first_residue)
+        methods = method or default_methods(dataset.painting)
+        if histories and (
+            refusal := history_refusal(dataset, [*map(detector, methods)], histories)
+        ):
+            raise SelShiftError(refusal)
+        first, second = (done / (1 + histories + repaint) for done in (1, 1 + histories))
         analysis = run_detectors(
             dataset,
-            method or DEFAULT_METHODS,
+            methods,
             options=parse_options(option),
             fdr=fdr,
             calibrate=calibrate,
-            job=job.part(0, 1 / (repaint + 1)),
+            job=job.part(0, first),
         )
+        if histories:
+            analysis = average_over_histories(
+                analysis, None, histories, job=job.part(first, second)
+            )
         if repaint:
-            analysis = with_control(analysis, repaint, job.part(1 / (repaint + 1), 1))
+            analysis = with_control(analysis, repaint, job.part(second, 1))
     analysis = replace(analysis, reference=numbering)
     write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})
     show_results(analysis, top)
@@ -87,7 +109,7 @@ def example(
     dataset = open_example(name)
     show_notices(dataset.notices)
     with job_with_progress(None, 1) as job:
-        analysis = run_detectors(dataset, method or DEFAULT_METHODS, job=job)
+        analysis = run_detectors(dataset, method or None, job=job)
     show_results(analysis, top)
 
 

@@ -9,6 +9,7 @@ from functools import partial
 import numpy as np
 
 from selshift.analysis.analysis import Analysis, Run
+from selshift.analysis.histories import history_summary
 from selshift.analysis.inputs.ancestors import by_parsimony
 from selshift.data.dataset import Dataset
 from selshift.data.notice import counted, listed
@@ -91,6 +92,12 @@ def _data(dataset: Dataset) -> Iterator[str]:
 
 
 def _painting(dataset: Dataset) -> Iterator[str]:
+    if trait := dataset.painting.trait:
+        yield (
+            f"The trait, {trait.name}, was continuous, on a {trait.scale} scale. Ancestral values "
+            "were estimated under Brownian motion, and each branch took the mean of its two ends."
+        )
+        return
     known = dataset.without_unknown_tips()
     tree, painting = known.tree, known.painting
     branches, origins = painting.branches[1:], painting.branches[painting.origins(tree)]
@@ -134,11 +141,14 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
         if len(copies) == 1:
             what = "is a reimplementation of the published method, not the original program"
         yield f"In SelShift, {_all(copies)} {what}."
+    if analysis.dataset.gradient and "pelican" in runs:
+        yield "In Pelican, preferences followed a sigmoid of the trait, fitted at each site."
     if tuned := [d.title for d in detectors if _is_calibrated(d.name, runs[d.name])]:
         yield (
             f"The p-values of {_all(tuned)} were calibrated on sites simulated without a shift on "
             "the same tree."
         )
+    yield from filter(None, (history_summary(run.result) for run in runs.values()))
     calls = {
         d: f"{d.title} called {counted(len(analysis.hits(d.name)), 'site')}" for d in detectors
     }
@@ -218,6 +228,10 @@ def _commands(analysis: Analysis, method: str, file: str) -> Iterator[list[str]]
     for number, ((seed, _), runs) in enumerate(batches.items(), 1):
         flags = _flags(analysis, {name: run.result for name, run in runs.items()})
         command = ["selshift", "detect", *inputs, *flags]
+        if drawn := [
+            r.result.gene["histories"] for r in runs.values() if history_summary(r.result)
+        ]:
+            command += ["--histories", str(drawn[0]["count"])]
         yield [*command, "--seed", str(seed), "-o", "repeated" + f"-{number}" * (number > 1)]
     if (comparison := analysis.comparison) and comparison.methods:
         yield ["selshift", "export", file, "-o", "rivals.nhx"]

@@ -57,12 +57,20 @@ def _comparison_record(analysis: Analysis) -> dict[str, Any]:
 
 def _data_record(dataset: Dataset) -> dict[str, Any]:
     alignment, painting = dataset.alignment, dataset.painting
-    return {
+    record = {
         "title": dataset.title,
         "alphabet": alignment.alphabet.kind,
         "genetic_code": alignment.code.number,
         "sequences": alignment.num_sequences,
         "sites": alignment.num_sites,
+    }
+    if gradient := dataset.gradient:
+        trait, ends = gradient.trait, gradient.trait.measured(gradient.ends)
+        about = {"name": trait.name, "scale": trait.scale, "tips": len(gradient.known)}
+        return record | {
+            "trait": about | {"range": ends, "halves_at": trait.measured(gradient.split).item()}
+        }
+    return record | {
         "origins": len(painting.origins(dataset.tree)),
         "conditions": [
             {

@@ -1,5 +1,6 @@
 """How amino acids are drawn: their colours, and their stacks in a logo."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -38,6 +39,16 @@ def residue_colour(letter: str) -> str:
 def residue_fill(letter: str) -> str:
     """The colour of a letter's cell in an alignment. A gap has the grey of the uncertain."""
     return _GROUP_OF.get(letter, _UNCERTAIN).fill
+
+
+def trend_colours(letters: Iterable[str]) -> dict[str, str]:
+    """Colours for a few curves: each letter's own, unless an earlier letter has taken it."""
+    own = {letter: residue_colour(letter) for letter in letters}
+    spare = [group.colour for group in RESIDUE_GROUPS[2:] if group.colour not in own.values()]
+    colours: dict[str, str] = {}
+    for letter, colour in own.items():
+        colours[letter] = spare.pop(0) if colour in colours.values() else colour
+    return colours
 
 
 class LogoLetter(NamedTuple):

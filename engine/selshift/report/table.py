@@ -10,6 +10,7 @@ import numpy as np
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.numbering import change_names, site_positions, tip_counts
 from selshift.data.painting import BACKGROUND
+from selshift.detectors.columns import HISTORY_COLUMNS
 from selshift.detectors.interface import Column
 from selshift.detectors.registry import DETECTORS
 from selshift.report.tracks import hit_rule
@@ -151,7 +152,8 @@ def _residue_columns(analysis: Analysis) -> Iterator[SiteColumn]:
 
     about = (
         "The background's commonest amino acid, the site's number, and the amino acid whose "
-        "share rises most in the foreground. It describes the tips, and is no test."
+        "share rises most in the foreground. It describes the tips, and is no test. For a "
+        "continuous trait, the background is the lower half of the tips."
     )
     yield SiteColumn("change", "Change", about, "text", changes)
     about = "How many different amino acids the site has."
@@ -177,7 +179,7 @@ def method_columns(analysis: Analysis, method: str) -> Iterator[SiteColumn]:
         title, about, take = declared.title, declared.description, values.__getitem__
         return SiteColumn(header, title, about, kind, take, declared.detail, method)
 
-    known = {declared.key: declared for declared in detector.columns}
+    known = {declared.key: declared for declared in (*detector.columns, *HISTORY_COLUMNS)}
     for key in [key for key in known | dict(result.columns) if key in result.columns]:
         values = result.columns[key]
         about = "Written by another release of SelShift."

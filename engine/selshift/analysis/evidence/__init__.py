@@ -10,6 +10,7 @@ from selshift.analysis.evidence.flags import Flag, site_flags, tips_per_conditio
 from selshift.analysis.evidence.history import History, reconstruct
 from selshift.analysis.evidence.origins import Origin, origins_at
 from selshift.analysis.evidence.profiles import Profiles, site_profiles
+from selshift.analysis.evidence.trend import site_trend
 from selshift.analysis.numbering import leading_changes, site_name, tip_counts
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
@@ -74,7 +75,8 @@ def site_evidence(
     before, after = (int(residues[0]) for residues in leading_changes(counts))
     coverage = tuple(_coverage(dataset, site, counts[0]))
     profiles, history = site_profiles(analysis, site, method), reconstruct(dataset, site, job)
-    origins = origins_at(dataset, history, before, after)
+    origins = () if dataset.gradient else origins_at(dataset, history, before, after)
+    trend = site_trend(analysis, site)
     return SiteEvidence(
         site=site,
         name=site_name(dataset, analysis.reference, site),
@@ -85,8 +87,9 @@ def site_evidence(
         origins=origins,
         flags=site_flags(analysis, site, counts[0], (before, after), origins),
         sentences=(
+            *(trend.sentences() if trend else ()),
             *_history_in_words(dataset, history, origins, after),
-            *_profiles_in_words(profiles),
+            *(() if trend else _profiles_in_words(profiles)),
         ),
     )
 
@@ -127,7 +130,7 @@ def _history_in_words(
         yield f"Every sequence with a residue has {letter}." if letter else "The column is empty."
         return
     conditions = dataset.painting.branches[changes]
-    if gained >= 0:
+    if gained >= 0 and not dataset.gradient:
         letter, carriers = AMINO_ACIDS[gained], sum(origin.carries for origin in origins)
         absent = sum(origin.tips > 0 and origin.covered == 0 for origin in origins)
         blind = f" ({absent:,} with no data here)" * (absent > 0)
@@ -141,10 +144,10 @@ def _history_in_words(
             if inside or outside
             else "It seems to be ancestral, and to have been lost in the background."
         )
+    inner = f", {int((conditions > BACKGROUND).sum()):,} in the foreground" * (not dataset.gradient)
     yield (
         f"The likeliest history starts from {history.letter(0)} (probability "
-        f"{history.confidence[0]:.2f}) and has {counted(len(changes), 'substitution')}, "
-        f"{int((conditions > BACKGROUND).sum()):,} in the foreground."
+        f"{history.confidence[0]:.2f}) and has {counted(len(changes), 'substitution')}{inner}."
     )
 
 

@@ -142,9 +142,10 @@ def _third_positions(dataset: Dataset) -> str:
     if not dataset.alignment.is_codon:
         return "Coding sequences would show whether the whole gene moved that way."
     background, foreground = third_position_gc(dataset)
+    sides = ("higher half", "lower half") if dataset.gradient else ("foreground", "background")
     return (
-        f"Over the gene, third positions are {foreground:.1%} GC in the foreground and "
-        f"{background:.1%} in the background."
+        f"Over the gene, third positions are {foreground:.1%} GC in the {sides[0]} and "
+        f"{background:.1%} in the {sides[1]}."
     )
 
 

@@ -60,6 +60,7 @@ def leave_origins_out(
     run, job = analysis.runs[found.name], job or Job()
     if changed := analysis.staleness(found.name):
         raise SelShiftError(f"The {changed} has changed since {found.title} ran. Run it again.")
+    analysis.dataset.painting.require_conditions("Leaving out an origin")
     origins = site_evidence(analysis, site, job=job.inner()).origins
     if len(origins) < 2:
         raise SelShiftError("Leaving out an origin needs a trait that arose at least twice.")

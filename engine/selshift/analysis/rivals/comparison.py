@@ -88,10 +88,10 @@ class Comparison:
         """Whether the data set still has the topology, root and paint that were compared."""
         own = self.trees[0]
         then, now = own.tree.in_name_order, dataset.tree.in_name_order
+        painted = own.painting.branches[then.sources], dataset.painting.branches[now.sources]
         return (
             then.tree.tip_names == now.tree.tip_names
             and np.array_equal(then.tree.parents, now.tree.parents)
-            and np.array_equal(
-                own.painting.branches[then.sources], dataset.painting.branches[now.sources]
-            )
+            and own.painting.trait == dataset.painting.trait
+            and (own.painting.trait is not None or np.array_equal(*painted))
         )

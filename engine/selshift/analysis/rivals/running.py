@@ -19,7 +19,7 @@ from selshift.analysis.rivals.species import events_notice, read_species
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice
 from selshift.detectors.interface import DEFAULT_FDR, Options
-from selshift.detectors.registry import DEFAULT_METHODS
+from selshift.detectors.registry import default_methods
 from selshift.phylogeny.clades import CladeMatch
 from selshift.phylogeny.foreground import conflicting_lengths, foreground_splits
 from selshift.phylogeny.sh_test import sh_p_values
@@ -34,7 +34,7 @@ _LARGE_GENE = 400_000
 def compare_trees(
     dataset: Dataset,
     trees: Any = (),
-    methods: str | Sequence[str] = DEFAULT_METHODS,
+    methods: str | Sequence[str] | None = None,
     *,
     burn_in: float = 0.0,
     sample: int | None = None,
@@ -71,6 +71,7 @@ def compare_trees(
         [trees] if single else trees, burn_in, sample, infer, rearrange, moves, known, weak,
         NameRule(pairs or {}),
     )  # fmt: skip
+    methods = default_methods(dataset.painting) if methods is None else methods
     return compare(Analysis(dataset, fdr=fdr), rivals, methods, options, calibrate, model, job)
 
 

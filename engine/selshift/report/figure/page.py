@@ -15,6 +15,7 @@ from selshift.report.figure.logos import draw_logo
 from selshift.report.figure.plots import draw_tracks
 from selshift.report.figure.style import FAINT, INK, RULE, Canvas, text_width
 from selshift.report.figure.tree import SMALLEST_TEXT, USUAL_FILL, TreeFrame, names_width, text_size
+from selshift.report.figure.trends import draw_key, draw_trends
 from selshift.report.layout import TreeLayout, lay_out
 from selshift.report.residues import RESIDUE_GROUPS
 from selshift.report.text import one_line
@@ -76,6 +77,16 @@ def paper_figure(analysis: Analysis, choices: Choices, job: Job) -> Figure:
     room = left - _MARGIN - (max(map(text_width, names)) + 28 if sites else 0)
     bottom = max(below_logos, _draw_legend(canvas, bottom + 19, room, analysis, coloured, sites))
     if method:
+        strongest = sorted(
+            sites, key=lambda site: -np.nan_to_num(analysis[method].columns["score"][site - 1])
+        )
+        bottom = draw_trends(
+            canvas,
+            _MARGIN,
+            bottom,
+            analysis,
+            {site: labels[sites.index(site)] for site in strongest},
+        )
         bottom = draw_tracks(
             canvas, _MARGIN, bottom + 6, analysis, method, dict(zip(sites, labels, strict=True))
         )
@@ -192,10 +203,12 @@ def _draw_legend(
     entries = [
         (one_line(condition.name, 36), condition.colour)
         for index, condition in enumerate(painting.conditions)
-        if (painting.branches == index).any()
+        if (painting.branches == index).any() and not painting.trait
     ]
+    if gradient := analysis.dataset.gradient:
+        top = draw_key(canvas, _MARGIN + 2, top, gradient)
     entries += [("Unknown", RULE)] * bool((painting.branches == UNKNOWN).any())
-    top = canvas.legend(_MARGIN + 2, top, width, entries)
+    top = canvas.legend(_MARGIN + 2, top, width, entries) if entries else top
     if not sites:
         return top
     entries = [

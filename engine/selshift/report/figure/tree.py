@@ -54,7 +54,7 @@ class TreeFrame:
         return self.on_page(self.layout.place(distance / self.reach, rows))
 
     def colours(self, nodes: np.ndarray) -> np.ndarray:
-        painting = self.dataset.painting  # The last colour is that of unknown tips, at −1.
+        painting = self.dataset.colouring  # The last colour is that of unknown tips, at −1.
         return np.array([*(c.colour for c in painting.conditions), RULE])[painting.branches[nodes]]
 
     def draw_branches(self) -> None:
@@ -154,7 +154,8 @@ def leaf_labels(dataset: Dataset, layout: TreeLayout) -> list[tuple[str, str]]:
         if not tree.is_tip[leaf]:
             others = counted(tree.clade_sizes[leaf] - 1, "other")
             conditions = dataset.tip_conditions[tree.rows(leaf)]
-            if (conditions != dataset.painting.branches[leaf]).any():  # The wedge hides paint.
+            hides_paint = (conditions != dataset.painting.branches[leaf]).any()
+            if hides_paint and not dataset.gradient:
                 others += f" ({(conditions > BACKGROUND).sum():,} in the foreground)"
             labels.append((f"{one_line(name, _LONGEST_NAME // 2)} and {others}", "normal"))
         elif is_species(name):
