@@ -1,6 +1,7 @@
 """A control: how many hits appear when the trait is moved to random clades like the user's?"""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ DEFAULT_REPAINTINGS = 40
 MOST_REPAINTINGS = 10_000
 _STREAM = 4100
 _TRIES = 50
+_HEADING = "Repainting control: "
 _LIKENESS = 0.5  # A clade this far off in log size or log length is e^−½ times as likely.
 
 
@@ -110,10 +112,16 @@ def repainting_control(
     return Control(found.name, fdr, int(hits[0]), hits[1:], shares[1:])
 
 
+def recorded(analysis: Analysis, control: Control) -> Analysis:
+    """The analysis, with a control among its method's results, in place of any earlier one."""
+    record = {"fdr": control.fdr, "hits": control.hits, "random_hits": control.random_hits.tolist()}
+    notice = Notice("method", _HEADING + " ".join(control.sentences()))
+    return _noted(analysis, control.method, notice, {"repainting": {**record, "p": control.p}})
+
+
 def with_control(analysis: Analysis, repaintings: int, job: Job) -> Analysis:
-    """The analysis, with a control among its first method's results, or why there is none."""
+    """The analysis, with a control of its first method, or a warning of why there is none."""
     name, run = next(iter(analysis.runs.items()))
-    gene = dict(run.result.gene)
     try:
         control = repainting_control(
             run.dataset,
@@ -125,17 +133,15 @@ def with_control(analysis: Analysis, repaintings: int, job: Job) -> Analysis:
             job=job,
         )
     except SelShiftError as refusal:
-        notice = Notice("method", f"There is no repainting control. {refusal}", warning=True)
-    else:
-        notice = Notice("method", " ".join(control.sentences()))
-        gene["repainting"] = {
-            "fdr": control.fdr,
-            "hits": control.hits,
-            "random_hits": control.random_hits.tolist(),
-            "p": control.p,
-        }
-    result = replace(run.result, gene=gene, notices=(*run.result.notices, notice))
-    return analysis.with_runs({name: replace(run, result=result)})
+        return _noted(analysis, name, Notice("method", f"{_HEADING}{refusal}", warning=True), {})
+    return recorded(analysis, control)
+
+
+def _noted(analysis: Analysis, method: str, notice: Notice, gene: dict[str, Any]) -> Analysis:
+    run = analysis.runs[method]
+    others = (each for each in run.result.notices if not each.text.startswith(_HEADING))
+    result = replace(run.result, gene={**run.result.gene, **gene}, notices=(*others, notice))
+    return analysis.with_runs({method: replace(run, result=result)})
 
 
 def random_painting(tree: Tree, painting: Painting, rng: np.random.Generator) -> Painting:

@@ -5,7 +5,7 @@ import numpy as np
 from selshift.data.genetic_code import AMINO_ACIDS, GeneticCode
 
 _BROADER = 2.0  # How many times more residues a profile must allow, in effect.
-_STILL_ALLOWED = 0.1  # Of the typical preference in the broader profile.
+_STILL_ALLOWED = 0.5  # Of the typical preference in the broader profile.
 _LEAST_MOVE = 0.05
 _MOST_NAMED = 3
 _GC_WARD = 0.25  # G or C bases gained per codon.
