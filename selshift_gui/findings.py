@@ -37,6 +37,7 @@ class Findings(QObject):
         self._method: str | None = None
         self._results: tuple = ()
         self._examined: tuple = ()
+        self._reconciled: tuple = ()
         document.changed.connect(self._on_changed)
         document.site_changed.connect(self._examine)
         self._on_changed()
@@ -69,6 +70,16 @@ class Findings(QObject):
     @property
     def history(self) -> History | None:
         return self.evidence.history if self.evidence else None
+
+    @property
+    def duplications(self) -> np.ndarray:
+        """The tree's nodes that are duplications, if there is a species tree."""
+        species, tree = subject = self._document.analysis.species, self._document.tree
+        if subject != self._reconciled:
+            self._reconciled, self._duplications = subject, np.empty(0, np.int64)
+            if species and species.covers(tree):
+                self._duplications = species.events(tree).duplications
+        return self._duplications
 
     def site_title(self, site: int) -> str:
         name = site_name(self._document.dataset, self._document.analysis.reference, site)

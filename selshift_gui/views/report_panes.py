@@ -34,7 +34,7 @@ _HIGHEST = 10
 _METHOD_COLOURS = (None, "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 
 
-class _Page(QScrollArea):
+class Page(QScrollArea):
     """Rebuilt only when it is in view and its subject has changed."""
 
     def __init__(self, document: Document) -> None:
@@ -59,7 +59,7 @@ class _Page(QScrollArea):
             self.setWidget(frame(column(*self.parts(), STRETCH, spacing=16, margins=14), "surface"))
 
 
-class GenePane(_Page):
+class GenePane(Page):
     def subject(self) -> object:
         return self.document.analysis.runs, self.document.analysis.fdr
 
@@ -115,7 +115,7 @@ class GenePane(_Page):
         yield from notice_widgets(result.notices)
 
 
-class InputPane(_Page):
+class InputPane(Page):
     def subject(self) -> object:
         dataset = self.document.dataset
         return dataset.notices, dataset.sources, dataset.tree.num_tips

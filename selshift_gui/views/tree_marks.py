@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QLineF, QRectF
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from selshift.analysis.evidence.history import History
@@ -15,6 +15,7 @@ from selshift_gui.drawing import (
     RIGHT,
     draw_dots,
     draw_text,
+    fill_boxes,
     font,
     pen,
 )
@@ -25,6 +26,32 @@ from selshift_gui.views.tree_scene import TreeScene
 _MOST_LABELS, _MOST_LABELS_IN_OVERVIEW = 150, 30
 _LABEL_SIZE = 31, 14
 _LONGEST_KEY = 6
+_RING_REACH = 6
+
+
+def draw_duplications(painter: QPainter, scene: TreeScene, duplications: np.ndarray) -> None:
+    """A square at each, and a ring on each branch after one."""
+    if not len(duplications):
+        return
+    corners = scene.pixels(scene.layout.points[scene.in_view(duplications)]).round() - 4
+    painter.save()
+    painter.setClipRect(scene.area)
+    scene.ring_marks(
+        painter, scene.layout.midpoints[_after(scene, duplications)], theme().accent, 9
+    )
+    fill_boxes(painter, np.c_[corners, np.full(corners.shape, 8)], theme().accent)
+    painter.restore()
+
+
+def ring_at(scene: TreeScene, duplications: np.ndarray, position: QPointF) -> int | None:
+    """The branch after a duplication whose ring is under the pointer."""
+    nodes = _after(scene, duplications)
+    distances = np.hypot(*(scene.pixels(scene.layout.midpoints[nodes]) - position.toTuple()).T)
+    return int(nodes[distances.argmin()]) if (distances <= _RING_REACH).any() else None
+
+
+def _after(scene: TreeScene, duplications: np.ndarray) -> np.ndarray:
+    return scene.in_view(np.flatnonzero(np.isin(scene.layout.tree.parents, duplications)))
 
 
 def draw_substitutions(painter: QPainter, scene: TreeScene, history: History) -> None:
@@ -67,7 +94,7 @@ def label_nodes(painter: QPainter, scene: TreeScene, text_of: Callable[[int], st
     painter.setFont(font(9))
     painter.setPen(pen(theme().text))
     for node, (x, y) in zip(nodes, scene.pixels(scene.layout.points[nodes]), strict=True):
-        draw_text(painter, x + 3, y, text_of(node))
+        draw_text(painter, x + 5, y, text_of(node))
     painter.restore()
 
 

@@ -31,7 +31,13 @@ from selshift_gui.views.rows import (
     wheel_factor,
     wheel_pixels,
 )
-from selshift_gui.views.tree_marks import draw_header, draw_substitutions, label_nodes
+from selshift_gui.views.tree_marks import (
+    draw_duplications,
+    draw_header,
+    draw_substitutions,
+    label_nodes,
+    ring_at,
+)
 from selshift_gui.views.tree_scene import TreeScene, leaf_name, text_size
 from selshift_gui.views.tree_tips import draw_tips
 from selshift_gui.widgets import tooltip
@@ -51,7 +57,7 @@ class TreeView(QWidget):
         self.shown = {"substitutions": True, "ancestors": False, "support": True}
         self._zoom, self._pan = 1.0, np.zeros(2)
         self._hovered: int | None = None
-        self._by_keyboard = False
+        self._by_keyboard = self._on_ring = False
         self._pressed: QPointF | None = None
         self._dragged_to: QPointF | None = None
         self._boxing = False
@@ -152,7 +158,9 @@ class TreeView(QWidget):
                 painter.setBrush(translucent(colours.accent, 0.06))
                 painter.drawRect(self._box)
             elif self._hovered is not None and not self._dragged_to:
-                self._preview(painter, scene, self._brush.reach(self._hovered), toggle=True)
+                reach = self._brush.reach(self._hovered, "branch" if self._on_ring else None)
+                self._preview(painter, scene, reach, toggle=True)
+            draw_duplications(painter, scene, self._findings.duplications)
             if self.shown["ancestors"] or self.shown["support"]:
                 label_nodes(painter, scene, self._node_label)
             if history and self.shown["substitutions"]:
@@ -176,6 +184,8 @@ class TreeView(QWidget):
         size = counted(int(tree.clade_sizes[node]), "tip")
         title = tree.labels[node] if tree.is_tip[node] else f"{'Clade' if node else 'Root'}, {size}"
         lines = [title, self._brush.condition_name(document.painting.branches[node])]
+        if node in self._findings.duplications:
+            lines.append("Ends in a duplication")
         if node in document.ties:
             lines[-1] += " (a tie: another condition fits the trait table as well)"
         if node and not np.isnan(tree.lengths[node]):
@@ -203,7 +213,8 @@ class TreeView(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         position = event.position()
         if self._pressed is None:
-            self._hover(self.scene.node_at(position))
+            ring = self._ring_at(position)
+            self._hover(ring or self.scene.node_at(position), on_ring=bool(ring))
         elif (
             self._dragged_to
             or (position - self._pressed).manhattanLength() >= QApplication.startDragDistance()
@@ -226,7 +237,10 @@ class TreeView(QWidget):
             else:
                 self._brush.paint(branches)
         elif not self._dragged_to and event.button() == Qt.MouseButton.LeftButton:
-            self._click(self.scene.node_at(self._pressed), adding)
+            if not adding and (ring := self._ring_at(self._pressed)):
+                self._brush.paint(np.array([ring]), toggle=True)
+            else:
+                self._click(self.scene.node_at(self._pressed), adding)
         self._pressed, self._dragged_to, self._boxing = None, None, False
         self._hover(None)
         self.update()
@@ -320,9 +334,15 @@ class TreeView(QWidget):
             self._pan += (x, y)
         self.update()
 
-    def _hover(self, node: int | None, by_keyboard: bool = False) -> None:
-        if (node, by_keyboard) != (self._hovered, self._by_keyboard):
-            self._hovered, self._by_keyboard = node, by_keyboard
+    def _ring_at(self, position: QPointF) -> int | None:
+        duplications = self._findings.duplications
+        if self._brush.tool == "choose" or not len(duplications):
+            return None
+        return ring_at(self.scene, duplications, position)
+
+    def _hover(self, node: int | None, by_keyboard: bool = False, on_ring: bool = False) -> None:
+        if (node, by_keyboard, on_ring) != (self._hovered, self._by_keyboard, self._on_ring):
+            self._hovered, self._by_keyboard, self._on_ring = node, by_keyboard, on_ring
             self.update()
         if node is not None:
             self.setCursor(Qt.CursorShape.PointingHandCursor)

@@ -14,6 +14,7 @@ from selshift_gui.actions import action, fill
 from selshift_gui.commands.analysis import AnalysisCommands
 from selshift_gui.commands.exports import ExportCommands
 from selshift_gui.commands.painting import PaintCommands
+from selshift_gui.commands.rivals import RivalCommands
 from selshift_gui.commands.tree import TreeCommands, ViewCommands
 from selshift_gui.menus import Menus
 from selshift_gui.session import Session
@@ -21,6 +22,7 @@ from selshift_gui.settings import settings
 from selshift_gui.style.icons import icon
 from selshift_gui.views.alignment_view import AlignmentView
 from selshift_gui.views.report_panes import GenePane, InputPane, is_gene_test
+from selshift_gui.views.rivals_pane import RivalsPane
 from selshift_gui.views.rows import RowScrollBar
 from selshift_gui.views.score_plot import ScorePlot
 from selshift_gui.views.site_pane import SitePane
@@ -30,7 +32,7 @@ from selshift_gui.views.tool_bar import ToolBar
 from selshift_gui.views.tree_view import TreeView
 from selshift_gui.widgets import Callout, button, column, frame, row
 
-_SITES, _GENE, _INPUTS = range(3)
+_SITES, _GENE, _TREES, _INPUTS = range(4)
 _PAINT = "Click the branches that have the trait, or paint them from a table with Traits."
 _ROOT = "The tree looks unrooted: right-click the outgroup and choose Root Here."
 _RUN = "When the branches that have the trait are painted, press Run."
@@ -47,11 +49,13 @@ class Workbench(QWidget):
         self.table = SiteTablePane(document, findings)
         self.site = SitePane(document, findings)
         self.gene, self.inputs = GenePane(document), InputPane(document)
+        self.rivals = RivalsPane(document)
 
         self.painting = PaintCommands(session, self)
         self.editing = TreeCommands(session)
         self.viewing = ViewCommands(session, self.tree, self.alignment)
         self.running = AnalysisCommands(session, self)
+        self.comparing = RivalCommands(session, self.running)
         self.exporting = ExportCommands(session, self)
         self.tool_bar = ToolBar(session, files, menus.export, self.painting, self.running)
         self.tip_bar = TipBar(document, rows, self.tree, self.painting, self.editing, self.viewing)
@@ -63,6 +67,9 @@ class Workbench(QWidget):
 
         self.tree.menu_requested.connect(self._pop_branch_menu)
         self.site.origins_requested.connect(self.running.origins.trigger)
+        self.rivals.comparison_requested.connect(self.comparing.compare.trigger)
+        self.rivals.tanglegram_requested.connect(self.comparing.show_tanglegram)
+        self.comparing.compared.connect(self._show_rivals)
         self.alignment.moved.connect(self._on_rows_changed)
         self.running.finished.connect(self._on_finished)
         rows.changed.connect(self._on_rows_changed)
@@ -83,6 +90,7 @@ class Workbench(QWidget):
         sites = _splitter(Qt.Orientation.Vertical, {self.table: 270, self.site: 345})
         self.tabs.addTab(sites, "Sites")
         self.tabs.addTab(self.gene, "Gene")
+        self.tabs.addTab(self.rivals, "Trees")
         self.tabs.addTab(self.inputs, "Input report")
         self._row_scroll = RowScrollBar(self.session.document, self.session.rows)
         self._columns = frame(row(self.alignment, self._row_scroll, spacing=0))
@@ -130,6 +138,7 @@ class Workbench(QWidget):
             fill(menus.view, action(self, text, partial(self._focus, widget, tab), key))
         painting.fill_menu(menus.paint)
         self.editing.fill_menu(menus.tree)
+        self.comparing.fill_menu(menus.tree)
         self.running.fill_menu(menus.analysis)
         self.exporting.fill_menu(menus.export)
 
@@ -139,13 +148,18 @@ class Workbench(QWidget):
         widget.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _show_sites(self) -> None:
-        self.tabs.setCurrentIndex(_SITES)
+        if self.tabs.currentIndex() != _TREES:  # Its matrix follows the site too.
+            self.tabs.setCurrentIndex(_SITES)
+
+    def _show_rivals(self) -> None:
+        self.tabs.setCurrentIndex(_TREES)
 
     def _pop_branch_menu(self, node: int, where: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.painting.add_branch_items(menu, node)
         self.editing.add_branch_items(menu, node)
+        self.comparing.add_branch_items(menu, node)
         menu.popup(where)
 
     def _on_rows_changed(self) -> None:

@@ -19,7 +19,7 @@ from selshift.detectors.interface import DEFAULT_FDR, Detector, MethodResult, Op
 from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
 from selshift.detectors.registry import DETECTORS
 from selshift.report.choices import consistent
-from selshift.report.robustness import verdict
+from selshift.report.robustness import SH_LEVEL, verdict
 from selshift.report.table import format_value
 from selshift.report.text import one_line
 from selshift.report.tracks import hit_rule, leading_method
@@ -36,7 +36,6 @@ _SHIMODAIRA = (
     "Shimodaira H, Hasegawa M (1999). Multiple comparisons of log-likelihoods with applications "
     "to phylogenetic inference. Mol Biol Evol 16(8):1114–1116."
 )
-_SH_LEVEL = 0.05
 _ORIGINS = {
     "file": "supplied",
     "inferred": "inferred by maximum likelihood",
@@ -182,13 +181,13 @@ def _robustness(analysis: Analysis, references: list[str]) -> Iterator[str]:
             f"Of these, {lacking:,} lacked a foreground clade; there the most similar clade, or "
             "the clade's separate parts, took its place."
         )
-    rejected = sum(each.sh_p < _SH_LEVEL for each in rivals)
+    rejected = sum(each.sh_p < SH_LEVEL for each in rivals)
     yield (
         f"The greatest Robinson–Foulds distance from our tree was "
         f"{max(each.distance for each in rivals):,}, and the greatest conflicting branch length "
-        f"{max(each.cbl for each in rivals):.3g}. At the {_SH_LEVEL:.0%} level, the SH test "
+        f"{max(each.cbl for each in rivals):.3g}. At the {SH_LEVEL:.0%} level, the SH test "
         f"{cite(_SHIMODAIRA)} rejected {f'{rejected:,}' if rejected else 'none'} of the other "
-        f"topologies, and {'rejected' if own.sh_p < _SH_LEVEL else 'did not reject'} ours."
+        f"topologies, and {'rejected' if own.sh_p < SH_LEVEL else 'did not reject'} ours."
     )
     for method in comparison.methods:
         yield verdict(analysis, method)

@@ -20,6 +20,7 @@ from selshift.runtime.errors import SelShiftError
 
 Rows = tuple[list[str], Iterator[tuple[Any, ...]]]
 
+SH_LEVEL = 0.05
 _SITES_WITHOUT_HITS = 10
 
 
@@ -93,6 +94,10 @@ def verdict(analysis: Analysis, method: str) -> str:
         parts += [f"{counts['some']:,} under some"] * (trees > 2)
         parts.append(f"{counts['one']:,} under only one")
         text = f"{title} called {listed(parts)}"
+        plausible = np.array([each.sh_p >= SH_LEVEL for each in comparison.trees])
+        if 1 < plausible.sum() < trees:
+            count = comparison.hits(method, analysis.fdr)[plausible].all(axis=0).sum()
+            text += f" ({count:,} under all {plausible.sum():,} that pass the SH test)"
     tests = [_gene_p(each, method) for each in comparison.trees]
     if not np.isnan(tests).all():
         passed = sum(p <= analysis.fdr for p in tests)

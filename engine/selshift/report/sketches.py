@@ -20,7 +20,7 @@ from selshift.report.robustness import Matrix
 from selshift.report.text import is_species, one_line
 
 TEXT_SIZE = 12
-_LETTER = 6.6  # A generous mean width.
+_LETTER = 7.1  # A generous mean width.
 _ROW = 15
 _MOST_NAMED_TIPS, _MOST_OVERLAPS = 500, 30
 _VENN_COLOURS = ("#0072b2", "#e69f00", "#009e73")
@@ -78,7 +78,7 @@ def tanglegram(own: ComparedTree, rival: ComparedTree, width: float, palette: Pa
     )
     match, named = CladeMatch(own.tree, turned), count <= _MOST_NAMED_TIPS
     pitch, top = _ROW * min(1, _MOST_NAMED_TIPS / count), 2.4 * _ROW
-    letters = min(max(map(len, tree.tip_names)), int(0.19 * width / _LETTER)) * named
+    letters = min(max(map(len, tree.tip_names)), int(0.21 * width / _LETTER)) * named
     names, figures = letters * _LETTER + 10, 52 * bool(named and rival.cbl)
     span = (0.86 * width - 2 * names - figures) / 2
     sketch = Sketch(top + count * pitch)
