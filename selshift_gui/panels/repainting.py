@@ -6,6 +6,7 @@ from selshift.analysis.repainting import (
     DEFAULT_REPAINTINGS,
     MOST_REPAINTINGS,
     Control,
+    recorded,
     repainting_control,
 )
 from selshift.detectors.columns import P_CALIBRATED
@@ -59,7 +60,13 @@ class RepaintingDialog(Dialog):
                 job=job,
             )
 
-        self.run("Repainting", work, self._show, run.seed)
+        def done(control: Control) -> None:
+            document = self._session.document
+            if document.analysis.runs.get(method) is run:
+                document.add_runs(recorded(document.analysis, control).runs)
+            self._show(control)
+
+        self.run("Repainting", work, done, run.seed)
 
     def _show(self, control: Control) -> None:
         counts = np.bincount(control.random_hits)

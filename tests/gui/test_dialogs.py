@@ -180,3 +180,4 @@ def test_random_paintings_give_fewer_hits_than_the_true_one(user, gene):
     user.confirm()
     assert "0 of 5 random paintings gave as many" in user.dialog.outcome.headline.text()
     assert user.dialog.outcome.chart.series[0].y.sum() == 5
+    assert len(user.document.analysis["pelican"].gene["repainting"]["random_hits"]) == 5
