@@ -39,7 +39,7 @@ class ExportCommands(QObject):
         self.others = {
             name: self._exporter(f"{found.title}…", name)
             for name, found in FORMATS.items()
-            if name not in _ELSEWHERE and any(found.group in each for each in _SUBMENUS.values())
+            if name not in _ELSEWHERE and found.group != "Figure"
         }
         self._submenus = [
             fill(

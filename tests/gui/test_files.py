@@ -226,7 +226,10 @@ def test_every_format_of_the_engine_can_be_exported(user, gene, pick, tmp_path):
     user.run("pelican")
     exporting = user.bench.exporting
     items = {"xlsx": exporting.table, "csv": exporting.table, "html": exporting.report}
-    for name, item in (items | exporting.others).items():
+    items |= {
+        name: item for name, item in exporting.others.items() if FORMATS[name].group != "Rivals"
+    }
+    for name, item in items.items():
         path = tmp_path / f"out{FORMATS[name].endings[0]}"
         pick(path)
         item.trigger()
