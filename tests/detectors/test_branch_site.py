@@ -92,6 +92,12 @@ def test_the_grid_in_pieces_gives_the_same_posteriors(monkeypatch):
     np.testing.assert_allclose(result(gene).columns["score"], whole)
 
 
+def test_the_nearest_part_of_the_grid_gives_the_whole_grids_posteriors(selected, monkeypatch):
+    usual = result(selected).columns["score"]
+    monkeypatch.setattr(fitting, "_NO_WEIGHT", -1)
+    np.testing.assert_allclose(result(selected).columns["score"], usual, atol=1e-5)
+
+
 def test_holm():
     np.testing.assert_allclose(holm(np.array([0.04, 0.01, 0.03, 0.9])), [0.09, 0.04, 0.09, 0.9])
 

@@ -20,11 +20,19 @@ _RIDGE = 0.05
 _MOST_REVIVALS = 5
 
 
+class Curvature(NamedTuple):
+    """The parameters' information, and the logarithms at which it was measured."""
+
+    information: np.ndarray
+    measured_at: np.ndarray
+
+
 class Fit(NamedTuple):
     lnl: float
     values: np.ndarray
     lengths: np.ndarray
     converged: bool
+    curvature: Curvature | None = None
 
 
 class GeneFitter:
@@ -49,9 +57,14 @@ class GeneFitter:
         *,
         proportional: bool = False,
         tolerance: float = 1e-4,
+        curvature: Curvature | None = None,
     ) -> Fit:
-        """The nearest maximum. With `proportional`, the lengths change only by a common factor."""
+        """The nearest maximum. With `proportional`, the lengths change only by a common factor.
+
+        A neighbour's `curvature` saves measuring it again.
+        """
         surface = _Surface(self.likelihood, model, self._sites, lengths if proportional else None)
+        surface.curvature = curvature or surface.curvature
         with single_blas_thread():
             summit = maximise(surface, surface.point(values, lengths), tolerance, job.report)
             for _ in range(_MOST_REVIVALS):
@@ -61,7 +74,9 @@ class GeneFitter:
                 if again.value < summit.value + tolerance:
                     break
                 summit = again
-        return Fit(summit.value, *surface.meaning(summit.point), summit.converged)
+        return Fit(
+            summit.value, *surface.meaning(summit.point), summit.converged, surface.curvature
+        )
 
     def scaled(self, lengths: np.ndarray) -> np.ndarray:
         """Lengths in any unit, brought to about the right one."""
@@ -98,8 +113,7 @@ class _Surface:
         roots = np.ones(len(self._sites))
         self.low = np.r_[np.log(low + self._offsets), roots * np.sqrt(SHORTEST)]
         self.high = np.r_[np.log(high + self._offsets), roots * np.sqrt(longest)]
-        self._information = np.empty(0)
-        self._measured_at = np.full(self._count, np.inf)
+        self.curvature = Curvature(np.empty(0), np.full(self._count, np.inf))
 
     def point(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         free = lengths[1:] if self._shares is None else lengths.sum(keepdims=True)
@@ -125,9 +139,9 @@ class _Surface:
         self, point: np.ndarray, gradient: np.ndarray, free: np.ndarray
     ) -> Callable[[np.ndarray], np.ndarray]:
         count = self._count
-        if np.abs(point[:count] - self._measured_at).max(initial=0) > _REMEASURE:
-            self._information, self._measured_at = self._measure(point), point[:count]
-        block = self._information * np.outer(free[:count], free[:count])
+        if np.abs(point[:count] - self.curvature.measured_at).max(initial=0) > _REMEASURE:
+            self.curvature = Curvature(self._measure(point), point[:count])
+        block = self.curvature.information * np.outer(free[:count], free[:count])
         # A parameter that the data say little about moves by about one unit at most.
         inverse = np.linalg.inv(block + np.diag(_RIDGE + np.abs(gradient[:count]) / 2))
         slopes = gradient[count:] / (2 * point[count:])

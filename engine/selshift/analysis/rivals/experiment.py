@@ -137,7 +137,7 @@ def _model_a(dataset: Dataset, near: tuple[Fit, Tree] | None, job: Job) -> tuple
     fitter = GeneFitter(tree, gene.patterns, model.assignment, job)
     values, lengths = model.start, 3 * tree.lengths
     if near:
-        _, values, lengths, _ = moved(*near, tree)
+        values, lengths = near[0].values, moved(*near, tree).lengths
     fit = fitter.fit(model, values, lengths, job, tolerance=_TOLERANCE)
     return fit, gene.selected_sites(foreground, fit, job)[1]
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,7 @@ _SHARES = np.r_[np.geomspace(1e-3, 0.4, 14), 0.6, 0.8, 0.99]
 _SHORTENINGS = (1, 0.4, 0.05)
 _HOPELESS = 3.0  # A strong start this far below the mild one is not followed.
 _NO_GAIN = 1e-4
+_NO_WEIGHT = 1e-5
 _FROM_NEAR = 2e-3  # The tolerance of a fit that starts beside its peak.
 _BOUNDS = np.array([(each.low, each.high) for each in PARAMETERS]).T
 _NODES_FOR_WHOLE_GRID = 1000  # A larger tree takes BEB's grid in pieces, to bound its memory.
@@ -83,7 +85,7 @@ class Gene:
     def refit(self, foreground: np.ndarray, near: Fits, job: Job) -> Fits:
         """`fit`, given the fits on a similar tree with their lengths carried to this one."""
         start = Start(near.null.values, near.null.lengths)
-        null = self._fit(null_model(self.codons, foreground), [start], job.part(0, 0.5), _FROM_NEAR)
+        null = self._fit(null_model(self.codons, foreground), [start], job.part(0, 0.5), near.null)
         starts = self._promising_starts(foreground, null, job)
         if near.statistic > 0:
             # Model A lies from the null about as it did there. That stands for a like start.
@@ -93,7 +95,7 @@ class Gene:
             peak = Start(values.clip(*_BOUNDS), null.lengths * stretches)
             starts = [peak, *(other for other in starts if _is_strong(other) != _is_strong(peak))]
         model = model_a(self.codons, foreground)
-        return _nested(null, self._fit(model, starts, job.part(0.5, 1), _FROM_NEAR))
+        return _nested(null, self._fit(model, starts, job.part(0.5, 1), near.alternative))
 
     def selected_sites(self, foreground: np.ndarray, fit: Fit, job: Job) -> np.ndarray:
         """Each site's probability of being in class 2a or 2b: by NEB, and by BEB."""
@@ -105,16 +107,17 @@ class Gene:
         naive = mix(by_class, mixture.weights)[1]
         # As in codeml, κ and the branches' times stay at their estimates all over the grid.
         kappa, times = fit.values[0], fit.lengths * mixture.speeds
-        pieces = min(len(BEB_OMEGA0), 1 + self.tree.num_nodes // _NODES_FOR_WHOLE_GRID)
-        grids = [
-            self._grid(foreground, omega0, BEB_OMEGA2, job).log_likelihoods(kappa, times)
-            for omega0 in np.array_split(BEB_OMEGA0, pieces)
-        ]
-        on_grid = np.concatenate([grid[:-1] for grid in grids] + [grids[0][-1:]])
-        bayes = bayes_empirical_bayes(on_grid, self.patterns.counts, job)
+        # Most genes fix ω₀ so well that only the grid's nearest three values have any weight.
+        first = np.clip(np.abs(BEB_OMEGA0 - fit.values[1]).argmin() - 1, 0, len(BEB_OMEGA0) - 3)
+        rows, counts = np.arange(first, first + 3), self.patterns.counts
+        grid = self._beb_grid(foreground, BEB_OMEGA0[rows], kappa, times, job)
+        bayes, weights = bayes_empirical_bayes(grid, counts, job)
+        if weights[[0, -1]] @ (rows[[0, -1]] != (0, len(BEB_OMEGA0) - 1)) > _NO_WEIGHT:
+            rest = self._beb_grid(foreground, np.delete(BEB_OMEGA0, rows), kappa, times, job)
+            bayes, _ = bayes_empirical_bayes(np.concatenate([grid[:-1], rest]), counts, job)
         return np.minimum(np.array([naive, bayes])[:, 2:].sum(axis=1), 1)[:, self.patterns.of_site]
 
-    def _fit(self, model: Model, starts: list[Start], job: Job, tolerance: float = 1e-4) -> Fit:
+    def _fit(self, model: Model, starts: list[Start], job: Job, near: Fit | None = None) -> Fit:
         """The best fit from these starts, or from the model's own if there are none."""
         fitter = GeneFitter(self.tree, self.patterns, model.assignment, job)
         if not starts:
@@ -122,19 +125,25 @@ class Gene:
                 fitter.scaled(self.tree.lengths) if self.proportional else fitter.rough_lengths
             )
             starts = [Start(model.start, lengths)]
+        fit = partial(fitter.fit, model, proportional=self.proportional)
+        if near:
+            fit = partial(fit, tolerance=_FROM_NEAR, curvature=near.curvature)
         return _best(
             [
-                fitter.fit(
-                    model,
-                    values,
-                    lengths,
-                    part,
-                    proportional=self.proportional,
-                    tolerance=tolerance,
-                )
+                fit(values, lengths, part)
                 for (values, lengths), part in zip(starts, job.parts(len(starts)), strict=True)
             ]
         )
+
+    def _beb_grid(
+        self, foreground: np.ndarray, omega0: np.ndarray, kappa: float, times: np.ndarray, job: Job
+    ) -> np.ndarray:
+        pieces = min(len(omega0), 1 + self.tree.num_nodes // _NODES_FOR_WHOLE_GRID)
+        grids = [
+            self._grid(foreground, piece, BEB_OMEGA2, job).log_likelihoods(kappa, times)
+            for piece in np.array_split(omega0, pieces)
+        ]
+        return np.concatenate([grid[:-1] for grid in grids] + [grids[0][-1:]])
 
     def _grid(
         self, foreground: np.ndarray, omega0: np.ndarray, omega2: np.ndarray, job: Job
@@ -178,7 +187,9 @@ class Gene:
 def _nested(null: Fit, alternative: Fit) -> Fits:
     """Model A contains its null, so it can be no worse."""
     if alternative.lnl <= null.lnl + _NO_GAIN:
-        alternative = null._replace(values=np.r_[null.values, 1], converged=alternative.converged)
+        alternative = alternative._replace(
+            lnl=null.lnl, values=np.r_[null.values, 1], lengths=null.lengths
+        )
     return Fits(null, alternative)
 
 

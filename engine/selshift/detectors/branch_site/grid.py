@@ -43,8 +43,10 @@ class OmegaGrid:
         return self._likelihood.class_log_likelihoods(mixture, times).reshape(*self._shape, -1)
 
 
-def bayes_empirical_bayes(grid: np.ndarray, counts: np.ndarray, job: Job) -> np.ndarray:
-    """Posteriors as (class, pattern), from an `OmegaGrid` of `BEB_OMEGA0` and `BEB_OMEGA2`."""
+def bayes_empirical_bayes(
+    grid: np.ndarray, counts: np.ndarray, job: Job
+) -> tuple[np.ndarray, np.ndarray]:
+    """Posteriors as (class, pattern) and of each ω₀, from an `OmegaGrid` with `BEB_OMEGA2`."""
     weights = _proportion_grid()
     likelihoods = np.exp(grid - grid.max(axis=(0, 1)))
 
@@ -57,9 +59,9 @@ def bayes_empirical_bayes(grid: np.ndarray, counts: np.ndarray, job: Job) -> np.
         evidence = np.logaddexp.reduce(lnl)
         return evidence, classes * ((weights.T * np.exp(lnl - evidence)) @ (1 / mixed))
 
-    evidence, posteriors = zip(*job.map(at, list(np.ndindex(_BINS, _BINS))), strict=True)
+    evidence, posteriors = zip(*job.map(at, list(np.ndindex(len(grid) - 1, _BINS))), strict=True)
     shares = np.exp(evidence - np.logaddexp.reduce(evidence))
-    return np.tensordot(shares, np.array(posteriors), 1)
+    return np.tensordot(shares, np.array(posteriors), 1), shares.reshape(-1, _BINS).sum(axis=1)
 
 
 def _proportion_grid() -> np.ndarray:
