@@ -11,11 +11,16 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.timing import SHARED_DATA, program_seconds
 from selshift.analysis.loading import load, load_alignment
+from selshift.data.painting import Painting
 from selshift.formats.newick import parse_newick
 from selshift.formats.writers import plain_names
 from selshift.phylogeny.splits import robinson_foulds
+from selshift.simulation import simulate_omega
+from tests.support import random_tree
 from tests.tree_support import M3, iqtree_arguments, iqtree_fit, simulated_gene, write_for_peers
 
 MODEL = "GY+F3X4"
@@ -55,8 +60,7 @@ def largest_case(folder):
 
 
 def main(folder):
-    small = simulated_gene(1, 12, 200).alignment
-    write_for_peers(folder, small)
+    write_for_peers(folder, simulated_gene(1, 6, 50).alignment)
     selshift_tree(folder, "--search", "spr")  # This compiles.
     if "--large" in sys.argv:
         return largest_case(folder)
@@ -66,11 +70,12 @@ def main(folder):
     if "--default" in sys.argv:
         pepc = load(SHARED_DATA / "cyperaceae/codons.fasta", SHARED_DATA / "cyperaceae/tree.nhx")
         part = pepc.alignment.with_rows(range(0, 79, 4)).with_sites(slice(100, 400))
-        compare(folder, "Simulated, 12 × 200", small, quick=False)
+        tree = random_tree(np.random.default_rng(1), 25)
+        simulated = simulate_omega(tree, Painting.blank(tree), [200], [0.3]).alignment
+        compare(folder, "Simulated, 25 × 200", simulated, quick=False)
         return compare(folder, "PEPC, 20 × 300", part, quick=False)
     lactamase = load_alignment(SHARED_DATA / "lactamase/codons.fasta").alignment
-    compare(folder, "Quick: lactamase, 85 × 286", lactamase, quick=True)
-    return compare(folder, "Quick: simulated, 40 × 300", simulated_gene(2, 40, 300).alignment, True)
+    return compare(folder, "Quick: lactamase, 85 × 286", lactamase, quick=True)
 
 
 if __name__ == "__main__":

@@ -49,7 +49,15 @@ def test_several_models_are_ranked(folder):
     scores = [float(row["aicc"]) for row in models.values()]
     assert scores == sorted(scores)
     assert [row["model"] for row in table(folder / "out/distances.tsv")] == list(models)
-    assert (folder / "out/trees.nwk").read_text().count(";") == 4
+    assert (folder / "out/ranked.nwk").read_text().count(";") == 4
+    assert tree("--model K80 -o out") == 0
+    assert [row["model"] for row in table(folder / "out/models.tsv")] == ["K80"]
+
+
+def test_the_starting_tree_is_never_replaced(folder, capsys):
+    (folder / "tree.nwk").write_text(text := "(sim1,sim2,(sim3,(sim4,(sim5,sim6))));")
+    assert tree("--start tree.nwk -o .") == 1
+    assert "would replace" in capsys.readouterr().err and (folder / "tree.nwk").read_text() == text
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_sequences_that_are_all_alike(count):
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_too_few_sequences(count):
-    with pytest.raises(SelShiftError, match="At least two sequences|from 3 to"):
+    with pytest.raises(SelShiftError, match=r"At least two sequences|from 3 to"):
         infer_tree(dict(list(rows(CLEAR).items())[:count]), job=JOB)
 
 
@@ -202,6 +202,7 @@ def test_short_genes_are_ranked_by_bic():
     [
         ({"search": "tbr"}, "no search 'tbr'"),
         ({"start": "upgma"}, "no file"),
+        ({"code": 2}, "no use for code"),
         ({"outgroup": "nobody"}, "nobody"),
         ({"model": "GY"}, "needs coding sequences"),
         ({"start": "bionj-n61"}, "needs coding sequences"),

@@ -12,7 +12,15 @@ from selshift.phylogeny.gene_model import FittedTree, GeneModel
 from selshift.phylogeny.splits import branch_splits
 from selshift.runtime.job import Job
 from tests.support import peer
-from tests.tree_support import M3, codeml_lnls, iqtree_fit, phyml_lnl, simulated_gene
+from tests.tree_support import (
+    M3,
+    M3_OF_QUINTETS,
+    codeml_lnls,
+    iqtree_fit,
+    phyml_lnl,
+    quintets,
+    simulated_gene,
+)
 
 JOB = Job(1)
 GENE = simulated_gene(4, 4, 150, M3, mean_length=0.4)
@@ -50,6 +58,14 @@ def test_codeml(name, settings, tmp_path):
     peer("codeml")
     (theirs,) = codeml_lnls(tmp_path, GENE.alignment, [GENE.tree], *settings)
     assert fitted(name)[0] == pytest.approx(theirs, abs=0.01)
+
+
+@pytest.mark.parametrize(("number", "lnl"), [(5, -4066.218), (12, -4078.564)])
+def test_m3_reaches_codemls_maximum_where_one_start_falls_short(number, lnl):
+    alignment = simulated_gene(1, 5, 500, M3_OF_QUINTETS).alignment
+    gene = GeneModel(alignment, named_model("GY+M3", alignment))
+    tree = quintets(alignment.names)[number]
+    assert gene.best_fit(tree, JOB).lnl == pytest.approx(lnl, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.loading import change_tree, load, load_alignment
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
-from selshift.data.notice import counted
+from selshift.data.notice import counted, listed
 from selshift.data.tree import Tree
 from selshift.formats.files import about, read_file
 from selshift.formats.model_files import read_frequencies, read_matrix
@@ -61,7 +61,8 @@ class TreeInputs:
         job: Job,
         **choices: Any,
     ) -> "TreeInputs":
-        """
+        """Read and check everything, so that no mistake waits for the end of a search.
+
         Args:
             start: One of `STARTS`; or a tree as `load` takes it; or a `Dataset`'s own `tree`.
             matrix: The file for a model with the part `USER`.
@@ -78,6 +79,8 @@ class TreeInputs:
                 else load(alignment, start, job=job, **choices)
             )
         elif built or start is alignment.tree:
+            if choices:
+                raise SelShiftError(f"An open data set has no use for {listed(choices)}.")
             dataset = alignment
         else:
             dataset = change_tree(alignment, start, Choices(**choices), job).dataset
@@ -87,7 +90,9 @@ class TreeInputs:
                 f"A tree is inferred from 3 to {MAX_SEQUENCES:,} sequences, "
                 f"and there {'is' if count == 1 else 'are'} {counted(count, 'sequence')}."
             )
-        table, shares, sources = None, None, dataset.sources
+        table, shares = None, None
+        unused = {"matrix", "frequencies", *["tree"] * built}
+        sources = tuple(source for source in dataset.sources if source.role not in unused)
         if matrix is not None:
             file = read_file(matrix)
             with about(file.name):

@@ -9,6 +9,7 @@ from selshift.cli.arguments import Output, Seed, Threads
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
 from selshift.cli.inputs import AlignmentFile, alignment_options
 from selshift.phylogeny.options import SEARCHES, STARTS, SUPPORTS
+from selshift.runtime.errors import SelShiftError
 
 
 def _option(name: str, metavar: str | None, panel: str, text: str, default: Any = True) -> Any:
@@ -62,6 +63,9 @@ def tree(
     from selshift.analysis.tree_inference import rank_models
     from selshift.report.tree_results import RANKING_HEADER, estimates, ranking_rows, write_tree
 
+    for name in "tree.nwk", "painted.nhx", "ranked.nwk":
+        if (output / name).exists() and Path(start).exists() and (output / name).samefile(start):
+            raise SelShiftError(f"The result would replace {start}. Choose another folder for it.")
     several = rank or len(model or ()) > 1
     with job_with_progress(threads, seed) as job:
         ranking = rank_models(

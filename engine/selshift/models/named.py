@@ -14,7 +14,7 @@ from selshift.models.frequencies import Frequencies, bases_of_codons
 from selshift.models.mixture import Mixture, Model
 from selshift.models.recipe import Level, Recipe
 from selshift.models.reversible import mean_rate, rate_matrix
-from selshift.models.site_classes import class_parameters, site_classes
+from selshift.models.site_classes import class_parameters, other_starts, site_classes
 from selshift.models.tables import RateTable
 from selshift.runtime.errors import SelShiftError
 
@@ -28,12 +28,14 @@ class NamedModel(Model):
     Attributes:
         num_free: Its fitted parameters and counted frequencies, for AIC.
         describe: The estimates by name, as users report them, for values of the parameters.
+        other_starts: Values of some parameters, from which a fit may reach another maximum.
     """
 
     name: str
     level: Level
     num_free: int
     describe: Callable[[np.ndarray], dict[str, Any]]
+    other_starts: list[dict[str, float]]
 
 
 def model_names(alignment: Alignment) -> tuple[str, ...]:
@@ -100,7 +102,16 @@ def named_model(
 
     assignment = np.arange(recipe.num_classes + bool(recipe.invariable))[:, None]
     parameters, num_free = (*own, *equilibrium.parameters), len(own) + equilibrium.num_free
-    return NamedModel(parameters, assignment, build, recipe.name, recipe.level, num_free, describe)
+    return NamedModel(
+        parameters,
+        assignment,
+        build,
+        recipe.name,
+        recipe.level,
+        num_free,
+        describe,
+        other_starts(recipe),
+    )
 
 
 def _given(form: str, code: GeneticCode, shares: np.ndarray, of_codons: np.ndarray) -> Any:

@@ -17,9 +17,7 @@ class SiteClasses(NamedTuple):
 
 
 def class_parameters(recipe: Recipe) -> list[Parameter]:
-    # An empirical table holds the usual selection already.
-    usual = 1.0 if recipe.table else 0.3
-    parameters = []
+    usual, parameters = _usual_omega(recipe), []
     if recipe.omega == "M3":
         starts = usual * np.geomspace(0.1, 5, recipe.num_classes)
         parameters += [Parameter(f"omega_{i}", w, 1e-6, 999, 0.01) for i, w in enumerate(starts)]
@@ -34,6 +32,18 @@ def class_parameters(recipe: Recipe) -> list[Parameter]:
     if recipe.invariable:
         parameters.append(Parameter("invariable", 0.2, 1e-6, 0.99, 0.1))
     return parameters
+
+
+def other_starts(recipe: Recipe) -> list[dict[str, float]]:
+    """M3 has several maxima: a spare class may split the fastest sites, or the slowest."""
+    if recipe.omega != "M3":
+        return []
+    starts = []
+    for low, high, odds in (0.1, 20, 0.3), (0.01, 2, 1):
+        omegas = _usual_omega(recipe) * np.geomspace(low, high, recipe.num_classes)
+        starts.append({f"omega_{i}": omega for i, omega in enumerate(omegas)})
+        starts[-1] |= {f"odds_{i}": odds**i for i in range(1, recipe.num_classes)}
+    return starts
 
 
 def site_classes(recipe: Recipe, values: Mapping[str, complex]) -> SiteClasses:
@@ -54,3 +64,8 @@ def site_classes(recipe: Recipe, values: Mapping[str, complex]) -> SiteClasses:
         weights = np.append(weights * (1 - share), share)
         omegas, rates = np.append(omegas, omegas[0]), np.append(rates, 0)
     return SiteClasses(weights, omegas, rates)
+
+
+def _usual_omega(recipe: Recipe) -> float:
+    """An empirical table holds the usual selection already."""
+    return 1.0 if recipe.table else 0.3

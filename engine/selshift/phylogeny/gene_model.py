@@ -13,6 +13,9 @@ from selshift.likelihood.patterns import Patterns
 from selshift.models.named import NamedModel
 from selshift.runtime.job import Job
 
+_TOLERANCE = 1e-4
+_SMALL_GENE_LNL = -10_000
+
 
 @dataclass(frozen=True, eq=False)
 class FittedTree:
@@ -46,7 +49,7 @@ class GeneModel:
         return self.least_bytes * (1 + self.patterns.num_states / 30)
 
     def fit(
-        self, tree: Tree, job: Job, values: np.ndarray | None = None, tolerance: float = 1e-4
+        self, tree: Tree, job: Job, values: np.ndarray | None = None, tolerance: float = _TOLERANCE
     ) -> FittedTree:
         """From a neighbour's `values` and the tree's own lengths; without values, from scratch."""
         fitter = GeneFitter(tree, self._patterns_on(tree), self.model.assignment, job)
@@ -63,12 +66,25 @@ class GeneModel:
 
         Where a change fits on either of two short branches, the lengths have several maxima.
         """
-        fitted = self.fit(tree, job.part(0, 0.6))
-        if not (np.isfinite(tree.total_length) and tree.lengths.min() >= 0 < tree.total_length):
-            return fitted
-        lengths = tree.lengths * (fitted.tree.total_length / tree.total_length)
-        other = self.fit(tree.with_lengths(lengths), job.part(0.6, 1), fitted.values)
-        return other if other.lnl > fitted.lnl + 1e-3 else fitted
+        fitted = self.fit(tree, job.part(0, 0.5))
+        if np.isfinite(tree.total_length) and tree.lengths.min() >= 0 < tree.total_length:
+            lengths = tree.lengths * (fitted.tree.total_length / tree.total_length)
+            other = self.fit(tree.with_lengths(lengths), job.part(0.5, 0.8), fitted.values)
+            fitted = _better(fitted, other)
+        return self.restarted(fitted, job.part(0.8, 1))
+
+    def restarted(self, fitted: FittedTree, job: Job) -> FittedTree:
+        """The best of this fit and those from the model's other starts."""
+        starts, names = self.model.other_starts, [each.name for each in self.model.parameters]
+        for number, start in enumerate(starts):
+            values = np.array([start.get(n, v) for n, v in zip(names, fitted.values, strict=True)])
+            part = job.part(number / len(starts), (number + 1) / len(starts))
+            # Maxima lie further apart in larger genes, so there a rough fit tells which is higher.
+            rough = _TOLERANCE * max(1, fitted.lnl / _SMALL_GENE_LNL) ** 2
+            other = self.fit(fitted.tree, part, values, min(rough, 1))
+            if _better(fitted, other) is other:
+                fitted = _better(other, self.fit(other.tree, part.part(1, 1), other.values))
+        return fitted
 
     def site_log_likelihoods(self, fitted: FittedTree, job: Job) -> np.ndarray:
         """One for each column of the alignment, so a codon's three bases are added up."""
@@ -82,3 +98,7 @@ class GeneModel:
         rows = {name: row for row, name in enumerate(self.alignment.names)}
         cells = self.patterns.cells.take([rows[name] for name in tree.tip_names], axis=1)
         return replace(self.patterns, cells=cells)
+
+
+def _better(first: FittedTree, second: FittedTree) -> FittedTree:
+    return second if second.lnl > first.lnl + 1e-3 else first

@@ -98,7 +98,11 @@ def find_tree(
 
     fitting = job.part(0.9, 1, "Fitting the model")
     tolerance = _HASTY_TOLERANCE if stopped else _FINAL_TOLERANCE
-    fitted = gene.fit(state.topology.tree(names).tree, fitting, state.values, tolerance)
+    fitted = gene.fit(
+        state.topology.tree(names).tree, fitting.part(0, 0.5), state.values, tolerance
+    )
+    if not stopped:
+        fitted = gene.restarted(fitted, fitting.part(0.5, 1))
     watch.on_likelihood(gene.model.name, fitted.lnl)
     whole = replace(fitted, tree=with_copies(fitted.tree, copies))
     return Found(whole, notices, stopped, checkpoint)

@@ -37,8 +37,9 @@ def branch_support(gene: GeneModel, fitted: FittedTree, job: Job) -> dict[int, S
     np.maximum(topology.lengths, SHORTEST, out=topology.lengths)
     tree = TreeLikelihood(topology, Branches(gene.patterns, gene.model.build(fitted.values)), job)
     own = tree.as_it_is().sites[: len(counts)]
-    resampled = job.random(_STREAM).multinomial(counts.sum(), counts / counts.sum(), _REPLICATES)
-    deviations = (resampled - counts).astype(float)
+    deviations, rng = np.empty((_REPLICATES, len(counts)), np.float32), job.random(_STREAM)
+    for replicate in deviations:
+        replicate[:] = rng.multinomial(counts.sum(), counts / counts.sum()) - counts
 
     def support(branch: Edge) -> Support:
         rivals = interchanges(tree, *branch, -np.inf, _PASSES)
@@ -46,7 +47,7 @@ def branch_support(gene: GeneModel, fitted: FittedTree, job: Job) -> dict[int, S
         lnl = differences @ counts
         lead = float(-lnl[1:].max())
         # Centred, the three trees are equally good, and their spread is that of chance.
-        by_chance = np.diff(np.sort(deviations @ differences.T)[:, 1:])
+        by_chance = np.diff(np.sort(deviations @ differences.T.astype(np.float32))[:, 1:])
         # The mixture of χ²₀ and χ²₁, corrected for taking the best of three.
         alrt = ((1 + math.erf(math.sqrt(lead))) / 2) ** 3 if lead > 1e-3 else 0.0
         odds = np.exp(lnl - lnl.max())

@@ -1,6 +1,7 @@
 """The files that `selshift tree` leaves, and its tables."""
 
 import math
+from pathlib import Path
 from typing import Any
 
 from selshift.analysis.strict_json import json_bytes
@@ -18,9 +19,10 @@ def write_tree(result: InferredTree | Ranking, folder: PathLike) -> None:
     ranking = result if isinstance(result, Ranking) else Ranking((result,), "aicc")
     best, record = ranking.trees[0], _record(ranking.trees[0])
     texts = {"tree.nwk": newick_text(best.tree), "branches.tsv": _branches(best)}
-    if best.dataset.painting.branches.any():
-        texts["tree.nhx"] = nhx_text(best.tree, best.dataset.painting)
-    if len(ranking.trees) > 1:
+    # What an earlier run left is replaced too, so that the folder tells of one tree.
+    if best.dataset.painting.branches.any() or Path(folder, "painted.nhx").exists():
+        texts["painted.nhx"] = nhx_text(best.tree, best.dataset.painting)
+    if len(ranking.trees) > 1 or Path(folder, "ranked.nwk").exists():
         names, models = [each.model for each in ranking.trees], list(map(_scores, ranking.trees))
         record |= {"criterion": ranking.criterion, "models": list(map(_fit, ranking.trees))}
         distances = (
@@ -29,7 +31,7 @@ def write_tree(result: InferredTree | Ranking, folder: PathLike) -> None:
         texts |= {
             "models.tsv": delimited(list(models[0]), (list(row.values()) for row in models)),
             "distances.tsv": delimited(["model", *names], distances),
-            "trees.nwk": "".join(newick_text(each.tree) for each in ranking.trees),
+            "ranked.nwk": "".join(newick_text(each.tree) for each in ranking.trees),
         }
     contents = {name: text.encode() for name, text in texts.items()}
     write_folder(folder, contents | {"run.json": json_bytes(record)})
