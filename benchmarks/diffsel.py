@@ -47,16 +47,17 @@ def run_original(program, dataset, iterations, folder):
 
 
 def read_original(paths, dataset):
-    """Points and gene quantities in our layout, without the first tenth of each chain."""
+    """Points and gene quantities in our layout, without the start of each chain."""
     nodes, sites = dataset.tree.num_nodes, dataset.alignment.num_sites
     sizes = np.cumsum([1, nodes - 1, 6, 4, 20 * sites, 1])
     chains = [np.array(path.read_text().split(), float) for path in paths]
     chains = [values.reshape(-1, sizes[-1] + 20 * sites) for values in chains]
     length = min(map(len, chains))
-    draws = np.array([chain[length // 10 : length] for chain in chains])
+    kept = slice(max(length // 10, min(10, length // 2)), length)
+    draws = np.array([chain[kept] for chain in chains])
     _, lengths, exchange, bases, baselines, _, effects = np.split(draws, sizes, axis=2)
     baselines, effects = (v.reshape(*v.shape[:2], sites, 20) for v in (baselines, effects))
-    traces = [np.loadtxt(path.with_suffix(".trace"))[length // 10 : length, 1] for path in paths]
+    traces = [np.loadtxt(path.with_suffix(".trace"))[kept, 1] for path in paths]
     scalars = (
         np.array(traces),
         lengths.sum(axis=2),

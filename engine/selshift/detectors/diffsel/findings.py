@@ -134,7 +134,7 @@ def _table(draws: Draws, gene: Convergence) -> GeneTable:
         (name, f"{mean:.3f}", f"{low:.3f} to {high:.3f}", f"{rhat:.3f}", f"{ess:.0f}")
         for name, (mean, low, high, rhat, ess) in _gene_rows(draws, gene).items()
     )
-    header = ("Quantity", "Mean", "95% interval", "R-hat", "Effective size")
+    header = ("Quantity", "Mean", "95% interval", "R-hat", "ESS")
     return GeneTable("Posterior for the gene", header, rows)
 
 
