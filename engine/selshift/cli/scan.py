@@ -12,7 +12,6 @@ from selshift.cli.detect import Calibrate
 from selshift.cli.inputs import input_options
 from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.interface import DEFAULT_FDR
-from selshift.detectors.registry import DEFAULT_METHODS
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -66,7 +65,7 @@ def scan(
             folder,
             tree,
             output=output,
-            methods=method or DEFAULT_METHODS,
+            methods=method or None,
             options=parse_options(option),
             fdr=fdr,
             calibrate=calibrate,

@@ -91,7 +91,13 @@ def _data(genome: Genome, record: Mapping[str, Any]) -> Iterator[str]:
     )
     if minimums:
         yield f"A gene needed at least {listed(minimums)}."
-    if genome.species:
+    if genome.species and (trait := genome.species.painting.trait):
+        yield (
+            f"The trait, {trait.name}, was continuous, on a {trait.scale} scale. The species tree "
+            "was pruned for each gene, and ancestors were estimated on it by Brownian motion."
+        )
+        yield _PARALOGUES[settings.paralogues]
+    elif genome.species:
         tree = genome.species.tree
         origins = counted(len(genome.species.painting.origins(tree)), "origin")
         yield (

@@ -12,6 +12,7 @@ from selshift.analysis.loading import load_tree, match_inputs, root_notices
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset, Source
 from selshift.data.notice import Notice, counted, listed
+from selshift.detectors.registry import default_methods
 from selshift.formats.alignments import read_rows
 from selshift.formats.files import about, read_file
 from selshift.formats.trees import PaintedTree
@@ -45,7 +46,9 @@ class Genome:
     notices: tuple[Notice, ...]
 
     @classmethod
-    def open(cls, paths: Mapping[str, Path], settings: Settings, job: Job) -> "Genome":
+    def open(
+        cls, paths: Mapping[str, Path], settings: Settings, job: Job, by_default: bool = False
+    ) -> "Genome":
         """Read, root and paint the species tree, and refuse what no gene could survive."""
         shared = {role: paths[role] for role in ("tree", "traits") if role in paths}
         if shared["tree"].is_dir():
@@ -60,6 +63,10 @@ class Genome:
         painted = load_tree(paths["tree"], paths.get("traits"), job=job, **choices)
         if painted.numbered:
             raise SelShiftError(f"{paths['tree'].name}: A species tree needs names, not numbers.")
+        if painted.painting.trait:
+            names = default_methods(painted.painting) if by_default else settings.methods
+            methods = {name: settings.methods[name] for name in names}
+            settings = replace(settings, methods=methods, calibrate=True)
         tree = painted.tree
         sequences = Alignment.from_codons(tree.tip_names, np.zeros((tree.num_tips, 1), int))
         complete = Dataset(sequences, tree, painted.painting)
@@ -68,7 +75,7 @@ class Genome:
             if refusal := detector.refusal(complete.without_unknown_tips(), options):
                 raise SelShiftError(refusal)
         notices = (*painted.notices, *root_notices(complete))
-        return cls(paths, settings, replace(painted, notices=(), tip_traits=None), sources, notices)
+        return cls(paths, settings, PaintedTree(tree, painted.painting), sources, notices)
 
     @property
     def folders(self) -> dict[str, Path]:

@@ -88,7 +88,7 @@ class Scan:
         traits: PathLike | None = None,
         *,
         output: PathLike,
-        methods: str | Sequence[str] = DEFAULT_METHODS,
+        methods: str | Sequence[str] | None = None,
         options: Mapping[str, Options] | None = None,
         fdr: float = DEFAULT_FDR,
         calibrate: bool = False,
@@ -105,14 +105,17 @@ class Scan:
         if not 0 < fdr < 1:
             raise SelShiftError(f"The false discovery rate must be between 0 and 1, not {fdr}.")
         minimums = min_foreground, min_background, min_origins
-        chosen = settled_methods(methods, options), Choices(**choices)
+        chosen = (
+            settled_methods(DEFAULT_METHODS if methods is None else methods, options),
+            Choices(**choices),
+        )
         settings = Settings(*chosen, calibrate, prefilter, paralogues, *minimums, job.seed)
         genetic_code(choices.get("code") or 1)
         given = {"alignment": folder, "tree": tree, "traits": traits, "cds": cds}
         paths = {role: Path(path).resolve() for role, path in given.items() if path is not None}
         output = Path(output).resolve()
         _check_output(output, paths)
-        genome = Genome.open(paths, settings, job.part(0, 0.1, "Reading the tree"))
+        genome = Genome.open(paths, settings, job.part(0, 0.1, "Reading the tree"), methods is None)
         genes, found = find_genes(genome.folders, paths.values(), job.part(0.1, 1, "Reading"))
         checkpoint = Checkpoint.of(genome, output)
         return cls(genome, genes, output, checkpoint, fdr, (*genome.notices, *found))
