@@ -138,6 +138,9 @@ def test_version_1_opens():
     assert table["change"].text(1) == "A780S"
     assert table["multinomial_lnl_null"].values[1] == pytest.approx(12 * np.log(0.5))
     assert analysis.notes[2] == "=1+1"
+    graded = analysis.unknown_runs["graded"].dataset
+    assert graded.painting.trait.log
+    assert graded.gradient.describe(graded.tree.tips[2]) == "mass 5"
     rival = analysis.comparison.trees[1]
     assert (rival.origin, rival.distance, rival.events) == ("moved", 8, (1, 6))
     assert analysis.species.events(rival.tree).losses == 6

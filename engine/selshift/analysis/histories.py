@@ -128,7 +128,9 @@ def _calibrated_like(found: Detector, run: MethodResult, rerun: MethodResult) ->
     order = np.argsort(known)[: np.count_nonzero(~np.isnan(known))]
     # A last point gives p = 1 below every score, and serves a run that tested nothing.
     known = np.r_[known[order].min(initial=0) - 1, known[order]]
-    p = np.exp(np.interp(rerun.columns["score"], known, np.r_[0, np.log(p[order])]))
+    scores = rerun.columns["score"]
+    p = np.exp(np.interp(scores, known, np.r_[0, np.log(p[order])]))
+    p *= 0.1 ** np.maximum(scores - known[-1], 0)  # These scores are all decimal logarithms.
     return replace(rerun, columns={**rerun.columns, p_key: p, q_key: benjamini_hochberg(p)})
 
 
@@ -145,7 +147,11 @@ def _notice(
     else:
         text += f"{found.title} had no hit to lose."
     if shaky:
-        text += f" These depend on the ancestors: {listed(shaky, 12)}."
+        text += f" The ancestors decide {_sites(shaky)}."
     if gained := np.setdiff1d(np.flatnonzero(shares > 0.5) + 1, hits).tolist():
-        text += f" Most histories also call {listed(gained, 12)}."
+        text += f" Most histories also call {_sites(gained)}."
     return Notice("method", text, warning=bool(shaky))
+
+
+def _sites(sites: list[int]) -> str:
+    return f"site{'s' * (len(sites) > 1)} {listed(sites, 12)}"

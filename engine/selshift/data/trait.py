@@ -42,7 +42,7 @@ class Trait:
     def measured(self, scaled: ArrayLike) -> np.ndarray:
         return np.power(10.0, scaled) if self.log else np.asarray(scaled, float)
 
-    def text(self, scaled: float) -> str:
+    def text(self, scaled: float, digits: int = 15) -> str:
         """A value in the unit in which it was measured, such as 0.0123 or 5,587,094."""
-        value = float(self.measured(scaled))
+        value = float(f"{float(self.measured(scaled)):.{digits}g}")
         return f"{value:,.0f}" if 1000 <= abs(value) < 1e9 else f"{value:z.4g}"

@@ -11,6 +11,7 @@ from selshift.data.gradient import sigmoid
 from selshift.data.notice import counted, listed
 from selshift.data.trait import Trait
 
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _POINTS = 60
 _MOST_RESIDUES = 5
 _NOTABLE_CHANGE = 0.1
@@ -38,6 +39,8 @@ class Trend:
         low, high = self.grid[[0, -1]]
         if self.trait.log and high - low >= 2:
             every = np.arange(np.ceil(low), high + 1e-9, np.ceil((high - low) / most))
+            if np.abs(every).max() > 4:
+                return [(power, "10" + f"{power:z.0f}".translate(_RAISED)) for power in every]
         else:
             low, high = self.trait.measured([low, high])
             steps = 10 ** np.floor(np.log10((high - low) / most)) * np.array([1, 2, 5, 10])
@@ -56,8 +59,8 @@ class Trend:
         ]
         if moves:
             yield (
-                f"In Pelican's fit, as {name} grows {listed(moves)}, fastest near "
-                f"{text(self.midpoint)}."
+                f"In Pelican's fit, as {name} grows, {listed(moves)}, fastest near "
+                f"{text(self.midpoint, 3)}."
             )
         if len(self.tips) > 1:
             medians = (
