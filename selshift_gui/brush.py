@@ -23,9 +23,14 @@ class Brush(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._document = document
-        self.tool: Tool = "clade"
+        self._tool: Tool = "clade"
         self.erasing = False
         self._condition = 1
+
+    @property
+    def tool(self) -> Tool:
+        """A continuous trait cannot be painted over."""
+        return "choose" if self._document.painting.trait else self._tool
 
     @property
     def condition(self) -> int:
@@ -33,7 +38,7 @@ class Brush(QObject):
         return min(self._condition, self._document.painting.num_conditions - 1)
 
     def use(self, tool: Tool) -> None:
-        self.tool = tool
+        self._tool = tool
         self.changed.emit()
 
     def dip(self, condition: int) -> None:

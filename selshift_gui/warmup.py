@@ -32,6 +32,7 @@ from selshift.runtime.job import Job, available_cores
 from selshift.simulation import simulate
 
 EVIDENCE, SIMULATION, BRANCH_LENGTHS, TREE = "evidence", "simulation", "branch lengths", "tree"
+SIGMOID = "sigmoid"
 _FIRST = (*DEFAULT_METHODS, EVIDENCE)
 
 
@@ -165,6 +166,9 @@ def _steps() -> dict[str, Callable[[Job], object]]:
         ),
         TREE: lambda job: infer_tree(_sample(), search="spr", job=job),
         **{name: partial(_run, name) for name in DETECTORS},
+        SIGMOID: lambda job: detect(
+            simulate(_sample().tree, _sample().painting, 8, 8, "gradient", job=job).dataset, job=job
+        ),
     }
 
 

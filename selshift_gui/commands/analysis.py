@@ -1,6 +1,6 @@
 """Running methods, and testing what they found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -10,17 +10,19 @@ from PySide6.QtWidgets import QMenu, QWidget
 from selshift.analysis.analysis import Run
 from selshift.analysis.detection import run_methods
 from selshift.data.notice import counted
-from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS, default_methods
 from selshift.runtime.job import Job
 from selshift_gui.actions import action, fill
 from selshift_gui.jobs import Task
 from selshift_gui.messages import ask
+from selshift_gui.panels.histories import HistoriesDialog
 from selshift_gui.panels.methods import MethodsDialog, Plan
 from selshift_gui.panels.numbering import NumberingDialog
 from selshift_gui.panels.origins import OriginsDialog
 from selshift_gui.panels.power import PowerDialog
 from selshift_gui.panels.repainting import RepaintingDialog
 from selshift_gui.session import Session
+from selshift_gui.warmup import SIGMOID
 
 
 class AnalysisCommands(QObject):
@@ -32,9 +34,12 @@ class AnalysisCommands(QObject):
         self._session = session
         self._task: Task | None = None
         self.plan = Plan.of(session.document.analysis, session.document.suggested)
+        self._plan_for_conditions: Plan | None = None
         self.first_method = session.findings.method
         self.run = action(self, "&Run", self.start, "Ctrl+R", about="Test every site.")
-        self.update = action(self, "Run again", lambda: self.start(tuple(session.findings.stale)))
+        self.update = action(
+            self, "Run again", lambda: self.start(self._fitting(session.findings.stale))
+        )
         self.stop = action(self, "&Stop", self._stop, "Ctrl+.")
         self.methods = action(
             self,
@@ -55,6 +60,12 @@ class AnalysisCommands(QObject):
             self, "&Leave Out Each Origin…", lambda: OriginsDialog(session).open()
         )
         self.control = action(self, "Re&paint at Random…", lambda: RepaintingDialog(session).open())
+        self.histories = action(
+            self,
+            "Uncertain &Ancestors…",
+            lambda: HistoriesDialog(session).open(),
+            about="Average the evidence over other histories of the trait.",
+        )
         self.numbering = action(
             self, "N&umber Sites by a Reference…", lambda: NumberingDialog(session).open()
         )
@@ -78,6 +89,7 @@ class AnalysisCommands(QObject):
             self.power,
             self.origins,
             self.control,
+            self.histories,
             None,
         )
         fill(menu, self.numbering, self._remove)
@@ -94,6 +106,8 @@ class AnalysisCommands(QObject):
 
         def work(job: Job) -> Iterator[tuple[str, Run]]:
             session.warmup.wait(job, *plan.methods, *DEFAULT_METHODS * plan.calibrate)
+            if dataset.gradient:
+                session.warmup.wait(job, SIGMOID)
             return run_methods(
                 dataset,
                 plan.methods,
@@ -111,6 +125,22 @@ class AnalysisCommands(QObject):
             seed=plan.seed,
         )
         self._refresh()
+
+    def _fitting(self, methods: Iterable[str]) -> tuple[str, ...]:
+        """Those that can test the kind of trait that is open."""
+        trait = self._session.document.painting.trait
+        return tuple(name for name in methods if DETECTORS[name].takes_continuous or not trait)
+
+    def _follow_trait(self) -> None:
+        """Set aside the methods that need conditions, for as long as the trait is continuous."""
+        painting, aside = self._session.document.painting, self._plan_for_conditions
+        if painting.trait and not aside:
+            self._plan_for_conditions = self.plan
+            methods = self._fitting(self.plan.methods) or default_methods(painting)
+            self.use(replace(self.plan, methods=methods))
+        elif aside and not painting.trait:
+            self._plan_for_conditions = None
+            self.use(aside)
 
     def _stop(self) -> None:
         if self._task:
@@ -149,6 +179,9 @@ class AnalysisCommands(QObject):
         running = bool(task and task in self._session.runner.tasks and not task.cancelled)
         self.run.setEnabled(not running)
         self.stop.setEnabled(running)
-        self.control.setEnabled(bool(document.analysis.runs))
+        self._follow_trait()
+        has_origins = bool(document.analysis.runs) and not document.painting.trait
+        self.control.setEnabled(has_origins)
+        self.histories.setEnabled(bool(document.analysis.runs))
         self._remove.menuAction().setEnabled(bool(document.analysis.runs))
-        self.origins.setEnabled(bool(document.analysis.runs and document.site))
+        self.origins.setEnabled(has_origins and bool(document.site))

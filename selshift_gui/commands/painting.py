@@ -1,5 +1,6 @@
 """Undo, the painting tools, conditions, and choosing tips."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from selshift.data.painting import BACKGROUND, UNKNOWN
+from selshift.data.painting import BACKGROUND, UNKNOWN, Painting
 from selshift.runtime.errors import SelShiftError
 from selshift_gui.actions import action, fill
 from selshift_gui.brush import Tool
@@ -64,6 +65,12 @@ class PaintCommands(QObject):
                 about="Only the branches on which a condition begins stay painted.",
             ),
         )
+        self.split = action(
+            self,
+            "&Split the Trait into Two Conditions",
+            lambda: document.repaint("Split Trait", replace(document.painting, trait=None)),
+            about="Paint a continuous trait's lower and higher halves, which any method can test.",
+        )
         self.accept_ties = action(
             self,
             "Accept Ties as &Painted",
@@ -113,6 +120,7 @@ class PaintCommands(QObject):
             *self.chosen,
             None,
             self.from_traits,
+            self.split,
             self.accept_ties,
             *self.narrowing,
             self.clear,
@@ -120,6 +128,11 @@ class PaintCommands(QObject):
 
     def add_branch_items(self, menu: QMenu, node: int) -> None:
         document, brush = self._session.document, self._session.brush
+        clade, tips = brush.reach(node, "clade"), brush.reach(node, "tips")
+        choose = action(menu, "Choose Tips", partial(document.choose, tips))
+        if document.painting.trait:
+            fill(menu, choose)
+            return
         items = {"Paint Branch": brush.reach(node, "branch")}
         if not document.tree.is_tip[node]:
             items = {
@@ -131,7 +144,6 @@ class PaintCommands(QObject):
             item = action(menu, text, partial(brush.paint, branches))
             item.setEnabled(not brush.erasing)
             menu.addAction(item)
-        clade, tips = brush.reach(node, "clade"), brush.reach(node, "tips")
         fill(
             menu,
             action(menu, "Erase", partial(document.paint, "Erase", clade, BACKGROUND)),
@@ -140,7 +152,7 @@ class PaintCommands(QObject):
                 "Mark Trait as Unknown",
                 partial(document.paint, "Mark Unknown", tips, UNKNOWN),
             ),
-            action(menu, "Choose Tips", partial(document.choose, tips)),
+            choose,
         )
 
     def colour(self, condition: int) -> str:
@@ -159,7 +171,10 @@ class PaintCommands(QObject):
 
     def _clear(self) -> None:
         document = self._session.document
-        document.paint("Clear Paint", np.arange(document.tree.num_nodes), BACKGROUND)
+        if document.painting.trait:
+            document.repaint("Clear Paint", Painting.blank(document.tree))
+        else:
+            document.paint("Clear Paint", np.arange(document.tree.num_nodes), BACKGROUND)
 
     def _keep_tips(self) -> None:
         document = self._session.document
@@ -202,5 +217,11 @@ class PaintCommands(QObject):
         self.tools[brush.tool].setChecked(True)
         self.accept_ties.setEnabled(bool(document.ties))
         self.erase.setChecked(brush.erasing)
-        for item in *self.chosen, self.choose_none:
-            item.setEnabled(len(document.chosen) > 0)
+        paintable = not document.painting.trait
+        brushes = [item for tool, item in self.tools.items() if tool != "choose"]
+        for item in *brushes, self.erase, self.edit_conditions, self.conditions.menuAction():
+            item.setEnabled(paintable)
+        self.split.setEnabled(not paintable)
+        self.choose_none.setEnabled(len(document.chosen) > 0)
+        for item in self.chosen:
+            item.setEnabled(paintable and len(document.chosen) > 0)

@@ -11,6 +11,14 @@ from selshift.runtime.errors import SelShiftError
 from selshift_gui.dialog import Dialog, FileField, choice, whole_number
 from selshift_gui.panels.names import NamePairs
 
+_SCALES = {
+    "auto": "Whatever suits them",
+    "linear": "A continuous trait",
+    "log": "A continuous trait, on a log scale",
+    "halves": "Two conditions: the lower and the higher half",
+    "states": "The names of states",
+}
+
 
 class InputsDialog(Dialog):
     """Fields for a trait table, and for whatever the loader turns out to need from the user."""
@@ -28,13 +36,20 @@ class InputsDialog(Dialog):
 
     def add_trait_fields(self, placeholder: str, path: Path | None, choices: Choices) -> None:
         self.traits = self.add_field(
-            "Trait table", FileField(placeholder, path), "A column of names, and one of states."
+            "Trait table",
+            FileField(placeholder, path),
+            "A column of names, and one of states or numbers.",
         )
         self.column = self.add_field("Trait column", QComboBox(editable=True))
         self.column.setEditText(choices.trait_column or "")
         typed = self.column.lineEdit()
         assert typed
         typed.setPlaceholderText("Found automatically")
+        self.scale = self.add_field(
+            "Read numbers as",
+            choice(_SCALES, choices.trait_scale),
+            "Measurements are a continuous trait, on a log scale if they span orders of magnitude.",
+        )
         self.background = self.add_field(
             "Background state",
             QLineEdit(choices.background or "", placeholderText="0, no, or the ancestral state"),
@@ -58,6 +73,7 @@ class InputsDialog(Dialog):
         return Choices(
             pairs=self.names.pairs,
             trait_column=self.column.currentText().strip() or None,
+            trait_scale=self.scale.currentData(),
             background=self.background.text().strip() or None,
             ancestors=self.ancestors.currentData(),
         )

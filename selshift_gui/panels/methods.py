@@ -87,7 +87,9 @@ class MethodsDialog(Dialog):
 
         self.calibrate = QCheckBox("Always calibrate p-values by simulation on this tree")
         self.calibrate.setChecked(plan.calibrate)
-        self.calibrate.setToolTip(tooltip("Done in any case when Profile Bayes runs."))
+        self.calibrate.setToolTip(
+            tooltip("Done in any case with Profile Bayes or a continuous trait.")
+        )
         self.body.addWidget(self.calibrate)
         self.fdr = number(session.document.analysis.fdr, 0.0001, 0.5, decimals=4)
         self._seed = whole_number(plan.seed)

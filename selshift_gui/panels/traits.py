@@ -14,8 +14,8 @@ class TraitsDialog(InputsDialog):
         super().__init__(
             session.window,
             "Paint from a trait table",
-            "Tips take their states from the table, and ancestors are reconstructed. Branches that "
-            "could as well be in another state are ringed, for you to settle.",
+            "Tips take their states or values from the table, and ancestors are reconstructed. "
+            "Branches that could as well be in another state are ringed, for you to settle.",
             "Paint",
         )
         self._session = session

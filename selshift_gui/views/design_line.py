@@ -8,6 +8,7 @@ from selshift.data.dataset import Dataset
 from selshift.data.notice import counted
 from selshift.data.painting import UNKNOWN
 from selshift_gui.document import Document
+from selshift_gui.views.gradient_key import GradientKey
 from selshift_gui.widgets import Line, Sign, row
 
 
@@ -17,8 +18,9 @@ class DesignLine(QWidget):
         self._document = document
         self.counts, self.warning, self._sign = Line(), Line("warning"), Sign("warning", "warning")
         self.warning.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        layout = row(self.counts, self._sign, self.warning, margins=(8, 2, 0, 2))
-        layout.setStretch(2, 1)
+        self.key = GradientKey()
+        layout = row(self.counts, self.key, self._sign, self.warning, margins=(8, 2, 0, 2))
+        layout.setStretch(3, 1)
         self.setLayout(layout)
         document.changed.connect(self._refresh)
         self._refresh()
@@ -31,6 +33,9 @@ class DesignLine(QWidget):
             _describe(dataset, index, count)
             for index, count in zip(*np.unique(origins, return_counts=True), strict=True)
         ] or ["Nothing is painted yet"]
+        if gradient := dataset.gradient:
+            parts = [f"{gradient.trait.title}: {counted(len(gradient.known), 'tip')}"]
+        self.key.show_gradient(gradient)
         if unknown := int((tips == UNKNOWN).sum()):
             parts.append(f"{counted(unknown, 'tip')} unknown")
         self.counts.setText("  ·  ".join(parts))

@@ -148,7 +148,7 @@ class RowScrollBar(QScrollBar):
         super().paintEvent(event)
         if not self.maximum():
             return
-        painting, leaves = self._document.painting, self._rows.layout.leaves
+        painting, leaves = self._document.dataset.colouring, self._rows.layout.leaves
         conditions, step = painting.branches[leaves], self.height() / len(leaves)
         with QPainter(self) as painter:
             for condition in np.unique(conditions[conditions > BACKGROUND]):

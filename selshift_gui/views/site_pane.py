@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QStackedLayout
 
 from selshift.analysis.evidence import Coverage
 from selshift.analysis.evidence.profiles import OBSERVED, site_profiles
+from selshift.analysis.evidence.trend import site_trend
 from selshift.analysis.numbering import site_name
 from selshift.data.notice import listed
 from selshift.detectors.registry import DETECTORS
@@ -16,6 +17,7 @@ from selshift_gui.dialog import choice
 from selshift_gui.document import Document
 from selshift_gui.findings import Findings
 from selshift_gui.views.profile_view import ProfileView
+from selshift_gui.views.trend_view import TrendView
 from selshift_gui.widgets import (
     STRETCH,
     Callout,
@@ -53,7 +55,7 @@ class SitePane(QFrame):
             tooltip("The method whose profiles are shown, and that ranks sites.")
         )
         self._source.activated.connect(lambda: findings.prefer(self._source.currentData()))
-        self.profile_view = ProfileView()
+        self.profile_view, self.trend_view = ProfileView(), TrendView()
         self.verdicts, self.history, self._coverage = paragraph(), paragraph(), paragraph()
         self.headline = paragraph()
         self.flags: list[Callout] = []
@@ -79,6 +81,7 @@ class SitePane(QFrame):
         header.setStretch(1, 1)
         body = column(
             self.headline,
+            self.trend_view,
             self.profile_view,
             self._flag_box,
             _section("Verdicts", self.verdicts, row(self._leave_out, STRETCH)),
@@ -122,10 +125,11 @@ class SitePane(QFrame):
             about.append(profiles.source[0].lower() + profiles.source[1:])
         self._subtitle.setText(" · ".join(about))
         self.profile_view.show_profiles(profiles)
+        self.trend_view.show_trend(site_trend(analysis, site))
         self._list_methods()
         verdicts = [self._verdict(method, site) for method in findings.tracks]
         self.verdicts.setText("\n".join(verdicts) or "No method has been run yet.")
-        self._leave_out.setVisible(bool(analysis.runs))
+        self._leave_out.setVisible(bool(analysis.runs) and not analysis.dataset.gradient)
         if self.note.text().strip() != analysis.notes.get(site, ""):
             self.note.setText(analysis.notes.get(site, ""))
         self._waiting.start()

@@ -72,6 +72,7 @@ class ToolBar(QFrame):
     def _refresh(self) -> None:
         brush, title = self._session.brush, self._analysis.plan.title or "Choose methods"
         name, colour = brush.condition_name(brush.condition), self._paint.colour(brush.condition)
+        self.condition.setVisible(not self._session.document.painting.trait)
         if (name, colour, title) != self._shown:
             self._shown = name, colour, title
             name = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, _LONGEST_NAME)

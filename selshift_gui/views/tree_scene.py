@@ -153,7 +153,7 @@ class TreeScene:
         return np.flatnonzero(seen), y[seen]
 
     def colour(self, condition: int) -> str:
-        conditions = self.document.painting.conditions
+        conditions = self.document.dataset.colouring.conditions
         return theme().border if condition == UNKNOWN else conditions[condition].colour
 
     def _stroke(self, painter: QPainter, lines: np.ndarray, colour: str, width: float) -> None:
@@ -172,7 +172,7 @@ class TreeScene:
     def draw_branches(self, painter: QPainter) -> None:
         painter.save()
         painter.setClipRect(self.area)
-        layout, painted = self.layout, self.document.painting.branches
+        layout, painted = self.layout, self.document.dataset.colouring.branches
         lines, owners = self._lines
         conditions = painted[owners]
         for condition in np.unique(conditions):
@@ -182,6 +182,7 @@ class TreeScene:
         for node, corners in zip(layout.collapsed, self.pixels(layout.wedges), strict=True):
             # Paint inside a collapsed clade must not go unnoticed.
             inside = max(painted[layout.tree.clade(node)].max(), BACKGROUND)
+            inside = painted[node] if self.document.painting.trait else inside
             painter.setPen(pen(self.colour(painted[node])))
             painter.setBrush(translucent(self.colour(inside), 0.45))
             painter.drawPolygon(QPolygonF([QPointF(*corner) for corner in corners]))

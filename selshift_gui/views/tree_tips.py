@@ -35,7 +35,7 @@ def draw_tips(painter: QPainter, scene: TreeScene) -> None:
 def _draw_rows(painter: QPainter, scene: TreeScene) -> None:
     layout, colours, (rows, y) = scene.layout, theme(), scene.rows
     leaves, left = layout.leaves[rows], scene.area.right()
-    conditions = scene.document.painting.branches[leaves]
+    conditions = scene.document.dataset.colouring.branches[leaves]
     readable = scene.pitch >= LEAST_FOR_TEXT
     for condition in np.unique(conditions[conditions > BACKGROUND]):
         colour = scene.colour(condition)
@@ -63,7 +63,7 @@ def _draw_ring(painter: QPainter, scene: TreeScene) -> None:
     def ring(distance: float) -> np.ndarray:
         return scene.pixels(layout.place(1 + distance / radius, rows))
 
-    conditions = scene.document.painting.branches[layout.leaves]
+    conditions = scene.document.dataset.colouring.branches[layout.leaves]
     arcs = np.hstack(
         [scene.pixels(layout.place(1 + 3 / radius, rows + end)) for end in (-0.5, 0.5)]
     )

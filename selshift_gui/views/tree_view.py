@@ -184,6 +184,8 @@ class TreeView(QWidget):
         size = counted(int(tree.clade_sizes[node]), "tip")
         title = tree.labels[node] if tree.is_tip[node] else f"{'Clade' if node else 'Root'}, {size}"
         lines = [title, self._brush.condition_name(document.painting.branches[node])]
+        if gradient := document.dataset.gradient:
+            lines[-1] = gradient.describe(node)
         if node in self._findings.duplications:
             lines.append("Ends in a duplication")
         if node in document.ties:

@@ -35,6 +35,7 @@ from selshift_gui.widgets import Callout, button, column, frame, row
 _SITES, _GENE, _TREES, _INPUTS = range(4)
 _PAINT = "Click the branches that have the trait, or paint them from a table with Traits."
 _ROOT = "The tree looks unrooted: right-click the outgroup and choose Root Here."
+_RUN_GRADED = "The colours show a continuous trait. Press Run to find the sites that follow it."
 _RUN = "When the branches that have the trait are painted, press Run."
 
 
@@ -182,6 +183,7 @@ class Workbench(QWidget):
         self.staleness.say(f"The {changed} has changed since {titles} ran." if stale else "")
         document = self.session.document
         step = _RUN if (document.painting.branches > BACKGROUND).any() else _PAINT
+        step = _RUN_GRADED if document.painting.trait else step
         if step == _PAINT and document.tree.num_children[0] > 2:
             step = f"{_ROOT} {step}"
         self.next_step.say("" if document.analysis.runs else step)
