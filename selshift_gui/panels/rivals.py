@@ -44,7 +44,8 @@ class RivalsDialog(Dialog):
         )
         self._session, self._plan = session, plan
         self._sources: list[Path | tuple[Group, Group]] = []
-        self.listing = QListWidget(accessibleName="Files and moves")
+        self.listing = QListWidget()
+        self.listing.setAccessibleName("Files and moves")
         self.listing.setFixedHeight(96)
         for source in *rivals.trees, *rivals.moves:
             self.add(source)

@@ -42,8 +42,8 @@ class RivalsPane(Page):
         analysis, compare = self.document.analysis, self.comparison_requested.emit
         if not ((comparison := analysis.comparison) and comparison.methods):
             start = row(button("Compare Trees…", compare, "primary"), STRETCH)
-            title = label("Does the result survive another tree?", "title")
-            yield column(title, paragraph(_INVITATION, "muted"), start, spacing=10)
+            question = label("Does the result survive another tree?", "title")
+            yield column(question, paragraph(_INVITATION, "muted"), start, spacing=10)
             return
         if not comparison.belongs_to(analysis.dataset):
             yield Callout(_STALE, button("Compare again", compare, "link"))

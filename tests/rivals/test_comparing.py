@@ -152,6 +152,31 @@ def test_the_command_prunes_refuses_and_drops_by_name(gene, rivals, tmp_path, ca
     assert str(tmp_path) not in str(record)
 
 
+def test_a_paml_file_of_numbered_trees(gene, tmp_path):
+    five = gene.alignment.with_rows(range(5))
+    (tmp_path / "gene.fasta").write_text(fasta_text(five))
+    (tmp_path / "gene.trees").write_text("5 2\n(((5,2) $1,3),1,4);\n(((5,2) $1,4),1,3);\n")
+    files = [str(tmp_path / name) for name in ("gene.fasta", "gene.trees")]
+    assert run(["compare-trees", *files, "--method", "multinomial", "-o", str(tmp_path)]) == 0
+    own, rival = rows_of(tmp_path / "rivals.tsv")
+    assert (own["tree"], rival["robinson_foulds"]) == ("gene.trees#1", "2")
+
+
+def test_a_continuous_trait_has_no_foreground_to_measure(gene, rivals, tmp_path, monkeypatch):
+    values = dict(zip(gene.tree.tip_names, np.linspace(1.5, 9.1, 20).tolist(), strict=True))
+    graded = selshift.load(gene.alignment, gene.tree, values)
+    analysis = selshift.compare_trees(graded, rivals[0], "gemma", job=ONE)
+    assert "cbl" not in tree_records(analysis)[1]
+    monkeypatch.chdir(tmp_path)
+    selshift.save(analysis, "analysis.selshift")
+    assert selshift.export(analysis, "robustness.svg") == []
+    for command in methods_text(analysis).commands:
+        assert run(shlex.split(command)[1:]) == 0
+    again = selshift.open_analysis("compared/analysis.selshift").comparison
+    scores = [c.trees[1].results["gemma"].columns["score"] for c in (analysis.comparison, again)]
+    np.testing.assert_allclose(*scores, atol=1e-5)
+
+
 def test_a_sample_is_thinned_after_its_burn_in(gene, rivals, tmp_path):
     (tmp_path / "run.t").write_text("".join(map(newick_text, [gene.tree, gene.tree, *rivals])))
     found = selshift.compare_trees(gene, tmp_path / "run.t", "multinomial", burn_in=0.34, sample=2)

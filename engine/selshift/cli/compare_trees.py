@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from selshift.analysis.analysis import Analysis
+from selshift.analysis.inputs.reading import Reader
 from selshift.analysis.loading import load, load_tree
 from selshift.analysis.rivals import running
 from selshift.analysis.rivals.gathering import WEAK
@@ -15,6 +16,7 @@ from selshift.cli.console import job_with_progress, say, show_notices, show_tabl
 from selshift.cli.detect import Calibrate, Top
 from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
 from selshift.cli.inputs import AlignmentFile, input_options, recorded
+from selshift.data.dataset import Dataset
 from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DETECTORS
 from selshift.report import robustness
@@ -87,8 +89,9 @@ def compare_trees(
         dataset = load(alignment, trees[0], **{"tree_number": 1} | inputs, job=job.part(0, 0.02))
         show_notices(dataset.notices)
         numbering = chosen_reference(dataset, reference, first_residue)
+        pairs = _paml_numbers(alignment, trees[0], dataset) | inputs.get("pairs", {})
         analysis = running.compare_trees(
-            dataset, trees, method or None, **rivals, pairs=inputs.get("pairs"),
+            dataset, trees, method or None, **rivals, pairs=pairs,
             options=parse_options(option), fdr=fdr, calibrate=calibrate, job=job.part(0.02, 1),
         )  # fmt: skip
     analysis = replace(analysis, reference=numbering)
@@ -134,6 +137,15 @@ def tree_experiment(
     table = findings(trials)
     show_table(table.title, table.header, table.rows)
     say(f"\nResults are in {output}")
+
+
+def _paml_numbers(alignment: Path, tree: Path, dataset: Dataset) -> dict[str, str]:
+    """If the first tree numbers its tips by the sequences' order, so may the others."""
+    reader = Reader()
+    if not reader.tree(tree, 1).numbered or any(map(str.isdecimal, dataset.tree.tip_names)):
+        return {}
+    names = reader.sequences(alignment, "alignment").names
+    return {str(number): name for number, name in enumerate(names, 1)}
 
 
 def _move(text: str) -> tuple[str, str]:

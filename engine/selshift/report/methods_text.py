@@ -173,7 +173,7 @@ def _robustness(analysis: Analysis, references: list[str]) -> Iterator[str]:
     yield (
         f"To see whether the results depend on the tree {cite(_DIEKMANN)}, we repeated the "
         f"analysis on {counted(len(rivals), 'other topology', 'other topologies')} ({how}), "
-        "carrying the foreground over by its tips and fitting every tree's branch lengths under "
+        "carrying the trait over by its tips and fitting every tree's branch lengths under "
         f"{comparison.model}."
     )
     if lacking := sum(each.lacking > 0 for each in rivals):
@@ -181,11 +181,12 @@ def _robustness(analysis: Analysis, references: list[str]) -> Iterator[str]:
             f"Of these, {lacking:,} lacked a foreground clade; there the most similar clade, or "
             "the clade's separate parts, took its place."
         )
+    conflict = f", and the greatest conflicting branch length {max(e.cbl for e in rivals):.3g}"
     rejected = sum(each.sh_p < SH_LEVEL for each in rivals)
     yield (
         f"The greatest Robinson–Foulds distance from our tree was "
-        f"{max(each.distance for each in rivals):,}, and the greatest conflicting branch length "
-        f"{max(each.cbl for each in rivals):.3g}. At the {SH_LEVEL:.0%} level, the SH test "
+        f"{max(each.distance for each in rivals):,}{conflict * (not own.painting.trait)}. "
+        f"At the {SH_LEVEL:.0%} level, the SH test "
         f"{cite(_SHIMODAIRA)} rejected {f'{rejected:,}' if rejected else 'none'} of the other "
         f"topologies, and {'rejected' if own.sh_p < SH_LEVEL else 'did not reject'} ours."
     )
@@ -236,15 +237,8 @@ def _commands(analysis: Analysis, method: str, file: str) -> Iterator[list[str]]
         yield ["selshift", "export", file, "-o", "rivals.nhx"]
         results = {name: comparison.trees[0].results[name] for name in comparison.methods}
         command = ["selshift", "compare-trees", inputs[0], "rivals.nhx", *_flags(analysis, results)]
-        yield [
-            *command,
-            "--model",
-            comparison.model,
-            "--seed",
-            str(comparison.seed),
-            "-o",
-            "compared",
-        ]
+        command += ["--model", comparison.model, "--seed", str(comparison.seed)]
+        yield [*command, "-o", "compared"]
 
 
 def _flags(analysis: Analysis, results: Mapping[str, MethodResult]) -> list[str]:

@@ -119,11 +119,15 @@ def tree_records(analysis: Analysis) -> list[dict[str, Any]]:
             "lnl": each.lnl,
             "delta_lnl": best - each.lnl,
             "sh_p": each.sh_p,
+        }
+        foreground = {
             "cbl": each.cbl,
             "foreground_length": foreground_length(each.tree, each.painting),
             "foreground_age": foreground_age(each.tree, each.painting),
             "clades_lacking": each.lacking,
         }
+        if not each.painting.trait:
+            record |= foreground
         if each.events:
             record["duplications"], record["losses"] = each.events
         for name in comparison.methods:
