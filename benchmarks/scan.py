@@ -70,16 +70,19 @@ def nothing(genome, checkpoint, gene):
     return None
 
 
-def task_milliseconds(workers, scan):
+def task_cost(workers, scan):
     """An empty task with a real one's luggage, one at a time, after the worker has loaded."""
     from benchmarks.scan import nothing  # Workers cannot import it from `__main__`.
 
     send = partial(workers.submit, tasks.task(nothing, scan.genome, scan.checkpoint), scan.genes[0])
     send().result()
-    start = time.perf_counter()
+    start, processor = time.perf_counter(), time.process_time()
     for _ in range(EMPTY_TASKS):
         send().result()
-    return (time.perf_counter() - start) / EMPTY_TASKS * 1e3
+    spent = np.array([time.perf_counter() - start, time.process_time() - processor])
+    return "{:.1f} ms there and back, {:.1f} ms of processor here".format(
+        *spent / EMPTY_TASKS * 1e3
+    )
 
 
 def show_overheads(genome, output):
@@ -90,16 +93,15 @@ def show_overheads(genome, output):
     listing = (time.process_time() - start) / len(scan.genes) * 1e3
     scan.checkpoint.folder.mkdir(parents=True)
     with closing(LocalPool(1)) as pool:
-        local = task_milliseconds(pool, scan)
+        local = task_cost(pool, scan)
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         LocalCluster(n_workers=1, threads_per_worker=1, **loopback) as cluster,
         closing(Cluster(cluster.scheduler_address)) as workers,
     ):
-        dask = task_milliseconds(workers, scan)
-    print(
-        f"Checksums: {listing:.2f} ms a gene. A task: {local:.1f} ms local, {dask:.1f} ms on Dask"
-    )
+        dask = task_cost(workers, scan)
+    print(f"Checksums: {listing:.2f} ms a gene")
+    print(f"A local task: {local}\nA Dask task, scheduler included: {dask}")
 
 
 def main():

@@ -6,17 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from selshift.analysis.inputs.choices import Choices
 from selshift.data.genetic_code import genetic_codes
-from selshift.detectors.interface import DEFAULT_FDR
+from selshift.detectors.interface import DEFAULT_FDR, OptionValue
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift.scan.results import ScanResults
 from selshift.scan.scanning import DryRun, Scan
-from selshift_gui.dialog import FileField, add_row, choice, form, number, whole_number
+from selshift_gui.dialog import FileField, add_row, choice, form, number, option_field, whole_number
 from selshift_gui.messages import for_window
 from selshift_gui.panels.inputs import InputsDialog
 from selshift_gui.scan.genes import GenePane
@@ -50,6 +50,9 @@ class ScanDialog(InputsDialog):
             FileField("Newick or NEXUS, painted or not"),
             "Or type or drop a folder that has a tree for each gene, named as its alignment is.",
         )
+        self.outgroup = self.add_field(
+            "Outgroup", QLineEdit(placeholderText="Optional: tips to root on, with commas between")
+        )
         self.add_trait_fields("Unless the tree is painted: CSV, TSV or Excel", None, Choices())
         self.output = self.add_field("Results", FileField("A folder of its own", folder=True))
         self._add_methods()
@@ -82,7 +85,18 @@ class ScanDialog(InputsDialog):
             self.methods[name].setChecked(name in DEFAULT_METHODS)
             self.methods[name].setToolTip(tooltip(detector.summary))
             grid.addWidget(self.methods[name], *divmod(index, 5))
+        self.calibrate = QCheckBox("Always calibrate")
+        self.calibrate.setToolTip(tooltip("By simulation. Done in any case with Profile Bayes."))
+        grid.addWidget(self.calibrate, len(DETECTORS) // 5, 4)
         self.add_field("Methods", frame(grid))
+        self._options: dict[str, dict[str, Callable[[], OptionValue]]] = {}
+        for name, detector in DETECTORS.items():
+            self._options[name] = {}
+            for option in detector.options:
+                editor, self._options[name][option.name] = option_field(option, option.default)
+                self.add_field(f"{detector.title}: {option.title}", editor, option.description)
+                self.form.setRowVisible(editor, self.methods[name].isChecked())
+                self.methods[name].toggled.connect(partial(self.form.setRowVisible, editor))
 
     def _add_settings(self) -> None:
         self.minimums = {
@@ -132,7 +146,10 @@ class ScanDialog(InputsDialog):
             **vars(self.trait_choices),
             **{key: box.value() for key, (_, box) in self.minimums.items()},
             "code": None if code == 1 else code,
+            "outgroup": self.outgroup.text().strip() or None,
             "methods": methods,
+            "options": {m: {k: read() for k, read in self._options[m].items()} for m in methods},
+            "calibrate": self.calibrate.isChecked(),
             "fdr": self.fdr.value(),
             "prefilter": self.prefilter.value() or None,
             "paralogues": self.paralogues.currentData(),

@@ -101,8 +101,9 @@ class GenePane(QFrame):
         table, current = gene_table(genes), self.current
         shown = [each for each in table.brief if each.method in ("", method)]
         shown[1:1] = extra
+        last = _LAST if method else _LAST[2:]
         self.model.beginResetModel()
-        self.model.columns = sorted(shown, key=lambda c: (c.header in _LAST, c.header == _LAST[2]))
+        self.model.columns = sorted(shown, key=lambda c: (c.header in last, c.header == _LAST[2]))
         self.model.order = self.model.order[:0]
         self.model.endResetModel()
         scores = [c for c in table.columns if c.method == method and c.header.endswith("_score")]

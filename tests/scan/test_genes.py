@@ -99,6 +99,20 @@ def test_paralogues(genome, copies):
     assert [n for n, row in genome.genes().items() if row["status"] == "skipped"] == ["copies"]
 
 
+def test_an_empty_copy_is_no_paralogue_and_dots_keep_their_meaning(genome):
+    (name, whole), *rest = genome.sequences().items()
+    genome.write("hollow.fa", [(name, "-" * len(whole)), (name, whole), *rest])
+    dotted = [
+        (n, "".join("." if a == b else b for a, b in zip(whole, row, strict=True)))
+        for n, row in rest
+    ]
+    genome.write("dotted.fa", [(name, whole), (f"{name}_2", rest[0][1]), *dotted])
+    genome.write("without.fa", rest)
+    results = genome.scan()
+    assert scores(results, "hollow") == scores(results, "g00")
+    assert scores(results, "dotted") == scores(results, "without")
+
+
 def test_each_gene_may_have_its_own_tree(genome, tmp_path):
     species, trees = load_tree(genome.tree), tmp_path / "trees"
     trees.mkdir()

@@ -106,7 +106,7 @@ class Genome:
         file, policy = read_file(path), self.settings.paralogues
         with about(file.name):
             rows, tips = read_rows(file.text), species.tree.tip_names
-            sequences, copied = one_for_each_species(rows, tips, choices.rule, policy)
+            sequences, copied = one_for_each_species(rows, tips, choices, policy)
         if copied and policy == "skip":
             raise Skipped(f"It has several sequences of {listed(copied)}.")
         per_gene = Choices(

@@ -5,9 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.names import NameRule, name_key
 from selshift.data.notice import Notice, listed
 from selshift.formats.alignments import distinct
+from selshift.formats.residues import standardise
 from selshift.formats.rows import Row, Sequences
 from selshift.scan.settings import Paralogues
 
@@ -15,32 +17,34 @@ _COPY_NUMBER = re.compile(r"_\d+$")
 
 
 def one_for_each_species(
-    sequences: Sequences, species: Sequence[str], rule: NameRule, policy: Paralogues
+    sequences: Sequences, species: Sequence[str], choices: Choices, policy: Paralogues
 ) -> tuple[Sequences, list[str]]:
     """The sequences without paralogues, and the species that had them."""
     sequences = distinct(replace(sequences, rows=_numbered(sequences.rows)))
     # The user's own pairs choose among the copies.
-    free = [name for name in sequences.names if name not in rule.pairs]
+    free = [name for name in sequences.names if name not in choices.pairs]
     species_of = _species_of(free, species)
-    groups = defaultdict(list)
-    for row in sequences.rows:
-        if row[0] in species_of:
-            groups[species_of[row[0]]].append(row)
-    copies = {tip: rows for tip, rows in groups.items() if len(rows) > 1}
-    if not copies:
+    counts = Counter(species_of.values())
+    if len(counts) == len(species_of):
         return sequences, []
 
-    rows = []
-    for row in sequences.rows:
-        tip = species_of.get(row[0], "")
-        if tip not in copies:
-            rows.append(row)
-        elif policy == "longest" and row == max(copies[tip], key=_completeness):
-            rows.append((tip, row[1]))
+    # First, since dots may stand for the residues of a sequence that is about to go.
+    blanks = b"-!N" if standardise(sequences, threading=choices.cds is not None) else b"-!X"
+    rows, copies = [], defaultdict(list)
+    for name, residues in sequences.rows:
+        if counts[species_of.get(name, "")] < 2:
+            rows.append((name, residues))
+        elif length := len(residues.translate(None, blanks)):
+            copies[species_of[name]].append((length, residues))
+    copied = [tip for tip, found in copies.items() if len(found) > 1]
+    kept = [tip for tip in copies if policy == "longest" or len(copies[tip]) == 1]
+    # Ties go by the residues, so that the order of the file does not matter.
+    rows += [(tip, max(copies[tip])[1]) for tip in kept]
     action = "Kept only the longest" if policy == "longest" else "Left out all"
-    text = f"{action} of the several sequences of {listed(copies)}."
-    notices = [*sequences.notices, Notice("pruned", text, warning=True)]
-    return replace(sequences, rows=rows, notices=notices), list(copies)
+    notice = Notice("pruned", f"{action} of the sequences of {listed(copied)}.", warning=True)
+    return Sequences(
+        rows, sequences.format, {}, sequences.notices + [notice] * bool(copied)
+    ), copied
 
 
 def _numbered(rows: list[Row]) -> list[Row]:
@@ -63,10 +67,3 @@ def _species_of(names: Sequence[str], species: Sequence[str]) -> dict[str, str]:
             if tip := by_key.get(_COPY_NUMBER.sub("", name_key(name))):
                 found[name] = tip
     return found
-
-
-def _completeness(row: Row) -> tuple[int, bytes]:
-    """Ties go by the residues, so that the order of the file does not matter."""
-    residues = row[1].translate(None, b"-?X!")
-    is_nucleotide = not residues.translate(None, b"ACGTUNRYSWKMBDHV.*")
-    return len(residues) - residues.count(b"N") * is_nucleotide, row[1]

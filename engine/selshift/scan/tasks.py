@@ -30,6 +30,8 @@ from selshift.scan.survey import Survey, survey, warnings_of
 from selshift.scan.tsv import tsv_lines
 from selshift.version import __version__
 
+_DWARFS_COMPILING = 120  # seconds
+
 Record = tuple[pa.Table, dict[str, Any]]
 
 
@@ -166,10 +168,13 @@ def _null_sample(genome: Genome, gene: Gene, job: Job) -> Record:
 
 
 def _costs(genome: Genome, gene: Gene, job: Job) -> np.ndarray:
-    start = time.thread_time()
-    table, facts = _results(genome, gene, job)
-    size = 2 * len(packed(table, facts)) + len(tsv_lines(table)) + len(gene.name) * len(table)
-    middle = time.thread_time()
-    if genome.settings.calibrated:
-        _null_sample(genome, gene, job)
+    for _ in range(2):  # The first round loads the kernels, and may compile them.
+        start = time.thread_time()
+        table, facts = _results(genome, gene, job)
+        size = 2 * len(packed(table, facts)) + len(tsv_lines(table)) + len(gene.name) * len(table)
+        middle = time.thread_time()
+        if genome.settings.calibrated:
+            _null_sample(genome, gene, job)
+        if middle - start > _DWARFS_COMPILING:
+            break
     return np.array([middle - start, time.thread_time() - middle, size])
