@@ -29,7 +29,8 @@ _SHORTENINGS = (1, 0.4, 0.05)
 _HOPELESS = 3.0  # A strong start this far below the mild one is not followed.
 _NO_GAIN = 1e-4
 _NO_WEIGHT = 1e-5
-_FROM_NEAR = 2e-3  # The tolerance of a fit that starts beside its peak.
+_CLEAR_STATISTIC, _MANY_CHANGES = 6, 100
+_FROM_NEAR = 1e-3  # The tolerance of a fit that starts beside its peak.
 _BOUNDS = np.array([(each.low, each.high) for each in PARAMETERS]).T
 _NODES_FOR_WHOLE_GRID = 1000  # A larger tree takes BEB's grid in pieces, to bound its memory.
 
@@ -82,8 +83,13 @@ class Gene:
             null = _best([null, self._fit(restricted, [back], job.part(0.8, 1))])
         return _nested(null, alternative)
 
-    def refit(self, foreground: np.ndarray, near: Fits, job: Job) -> Fits:
-        """`fit`, given the fits on a similar tree with their lengths carried to this one."""
+    def refit(self, foreground: np.ndarray, near: Fits, job: Job) -> Fits | None:
+        """`fit`, given the fits on a similar tree with their lengths carried to this one.
+
+        None if the peak is flat: then estimates depend on the start, which must be the usual one.
+        """
+        if not self._is_sharp(near, foreground):
+            return None
         start = Start(near.null.values, near.null.lengths)
         null = self._fit(null_model(self.codons, foreground), [start], job.part(0, 0.5), near.null)
         starts = self._promising_starts(foreground, null, job)
@@ -95,7 +101,11 @@ class Gene:
             peak = Start(values.clip(*_BOUNDS), null.lengths * stretches)
             starts = [peak, *(other for other in starts if _is_strong(other) != _is_strong(peak))]
         model = model_a(self.codons, foreground)
-        return _nested(null, self._fit(model, starts, job.part(0.5, 1), near.alternative))
+        alternative = self._fit(model, starts, job.part(0.5, 1), near.alternative)
+        if math.isclose(alternative.values[4], 1):  # That is a fit of the null too.
+            null = _best([null, alternative._replace(values=alternative.values[:4])])
+        fits = _nested(null, alternative)
+        return fits if self._is_sharp(fits, foreground) else None
 
     def selected_sites(self, foreground: np.ndarray, fit: Fit, job: Job) -> np.ndarray:
         """Each site's probability of being in class 2a or 2b: by NEB, and by BEB."""
@@ -133,6 +143,12 @@ class Gene:
                 fit(values, lengths, part)
                 for (values, lengths), part in zip(starts, job.parts(len(starts)), strict=True)
             ]
+        )
+
+    def _is_sharp(self, fits: Fits, foreground: np.ndarray) -> bool:
+        changes = fits.null.lengths[foreground].sum() * self.patterns.counts.sum()
+        return fits.statistic > _CLEAR_STATISTIC or (
+            fits.statistic == 0 and changes > _MANY_CHANGES
         )
 
     def _beb_grid(

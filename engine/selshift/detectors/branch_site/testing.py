@@ -73,9 +73,8 @@ def run_tests(
 
 def _fit_all(gene: Gene, tested: list[Foreground], known: dict[str, Fits], job: Job) -> list[Fits]:
     def fit(found: Foreground, start: Start | None, part: Job) -> Fits:
-        if found.name in known:
-            return gene.refit(found.mask(gene.tree), known[found.name], part)
-        return gene.fit(found.mask(gene.tree), start, part)
+        mask, near = found.mask(gene.tree), known.get(found.name)
+        return (near and gene.refit(mask, near, part)) or gene.fit(mask, start, part)
 
     if len(tested) == 1:
         return [fit(tested[0], None, job)]
