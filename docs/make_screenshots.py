@@ -18,7 +18,9 @@ from PySide6.QtCore import QSettings
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.simulated_genome import TREE, write_genome
 from benchmarks.timing import SHARED_DATA
+from selshift import scan_genes
 from selshift_gui.main import prepare
 from tests.gui.driver import Driver
 
@@ -70,6 +72,15 @@ def follow_tutorial(user, folder):
     photograph(user, "gene")
 
 
+def scan_simulated_genome(user, folder):
+    write_genome(folder / "genes", 200, shifted_share=0.02)
+    scan_genes(folder / "genes", TREE, output=folder / "results", methods="pelican")
+    user.open(folder / "results")
+    window = user.window.opener.scans.shown
+    window.resize(1300, 680)
+    photograph(user, "scan", window)
+
+
 def main():
     folder = Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED_DATA / "cyperaceae"
     with tempfile.TemporaryDirectory() as settings:
@@ -77,6 +88,7 @@ def main():
         prepare(QApplication([]))
         user = Driver(1366, 800)
         follow_tutorial(user, folder)
+        scan_simulated_genome(user, Path(settings))
         user.close()
 
 

@@ -51,6 +51,7 @@ def test_every_file_is_accounted_for(genome, monkeypatch):
     for name, (status, words) in outcomes.items():
         assert genes[name]["status"] == status
         assert words in genes[name]["reason"]
+        assert not genes[name]["reason"].startswith(("The alignment:", name))
     assert genes.keys() - outcomes.keys() == {"g00", "g01", "g02", "zipped", "other", "described"}
     for name in "zipped", "other", "described":
         assert scores(results, name) == scores(results, "g00")

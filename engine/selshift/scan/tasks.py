@@ -1,6 +1,7 @@
 """What a worker does with one gene."""
 
 import pickle
+import re
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -30,6 +31,7 @@ from selshift.scan.survey import Survey, survey, warnings_of
 from selshift.scan.tsv import tsv_lines
 from selshift.version import __version__
 
+_UNNAMED_INPUTS = re.compile("^The alignment( and The tree)?: ")
 _DWARFS_COMPILING = 120  # seconds
 
 Record = tuple[pa.Table, dict[str, Any]]
@@ -81,7 +83,7 @@ def _guarded(work: Callable[[Genome, Gene, Job], Any], genome: Genome, gene: Gen
         return work(genome, gene, Job(1, genome.settings.seed))
     except SelShiftError as error:
         text = str(error).removeprefix(f"{gene.files['alignment']}: ")
-        return Failure(one_line(text.removeprefix("The alignment and The tree: ")))
+        return Failure(one_line(_UNNAMED_INPUTS.sub("", text)))
     except MemoryError:
         return Failure("There was not enough memory.")
     except Exception as error:
