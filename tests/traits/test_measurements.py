@@ -72,6 +72,7 @@ def test_refusals(read, cells, choices, message):
 def test_a_few_numbers_are_states_unless_told_otherwise(read):
     assert read("0 0 1 1 2 2").painting.trait is None
     assert read("0 0 1 1 2 2", trait_scale="linear").painting.trait.values["f"] == 2
+    assert "takes only 3 values" in read("0 0 0.5 1 1 1").notices[-1].text
     halves = read("1.5 2 3 40 50 60", trait_scale="halves")
     assert halves.painting.trait is None
     assert halves.painting.branches[halves.tree.tips].tolist() == [0, 0, 0, 1, 1, 1]
@@ -125,7 +126,7 @@ def test_the_trend_joins_the_fitted_profiles(analysis):
 
 
 def test_reports_speak_of_no_origin_or_foreground(analysis, tmp_path):
-    for name in "a.html", "a.json":
+    for name in "a.html", "a.json", "all_sites.tsv":
         export(analysis, tmp_path / name)
     assert "Preference" in (tmp_path / "a.html").read_text()
     assert json.loads((tmp_path / "a.json").read_text())["data"]["trait"]["scale"] == "linear"
@@ -155,3 +156,23 @@ def test_from_the_simulator_to_histories_by_commands(tmp_path):
     header = (output / "sites.tsv").read_text().splitlines()[0].split("\t")
     assert {"pelican_q_calibrated", "pelican_midpoint", "pelican_history_score"} <= set(header)
     assert "--histories 3" in methods_text(open_analysis(output / "analysis.selshift")).commands[-1]
+
+
+def test_a_scan_runs_pelican_alone_and_calibrates_it(analysis, tmp_path):
+    (tmp_path / "genes").mkdir()
+    export(analysis, tmp_path / "genes" / "a.fasta")
+    export(analysis, tmp_path / "t.nhx")
+    command = [
+        "scan",
+        tmp_path / "genes",
+        tmp_path / "t.nhx",
+        "--threads",
+        1,
+        "-o",
+        tmp_path / "out",
+    ]
+    assert run(list(map(str, command))) == 0
+    header = (tmp_path / "out" / "sites.tsv").read_text().splitlines()[0]
+    assert "pelican_q_calibrated" in header
+    assert "profile_bayes" not in header
+    assert "Brownian motion" in (tmp_path / "out" / "methods.txt").read_text()

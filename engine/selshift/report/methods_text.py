@@ -147,7 +147,6 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
             f"The p-values of {_all(tuned)} were calibrated on sites simulated without a shift on "
             "the same tree."
         )
-    yield from filter(None, (history_summary(run.result) for run in runs.values()))
     calls = {
         d: f"{d.title} called {counted(len(analysis.hits(d.name)), 'site')}" for d in detectors
     }
@@ -161,6 +160,7 @@ def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
             yield f"{call} ({hit_rule(analysis, found.name)})."
         if isinstance(p := runs[found.name].result.gene.get("p"), float):
             yield f"For the whole gene, {found.title} gave p = {format_value(p, 'probability')}."
+    yield from filter(None, (history_summary(run.result) for run in runs.values()))
 
 
 def _robustness(analysis: Analysis, references: list[str]) -> Iterator[str]:

@@ -16,7 +16,7 @@ def all_sites_text(analysis: Analysis) -> str:
     multinomial = np.full(len(counts), np.nan)
     if MULTINOMIAL.name in analysis.runs:
         multinomial = analysis[MULTINOMIAL.name].columns["p"]
-    elif not MULTINOMIAL.objection(dataset):
+    elif not MULTINOMIAL.refusal(dataset):
         multinomial = detect(dataset, MULTINOMIAL.name)[MULTINOMIAL.name].columns["p"]
     columns = {
         "site": np.arange(len(counts)) + 1,

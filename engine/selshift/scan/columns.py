@@ -32,7 +32,7 @@ STATISTICS = (
 )
 FACTS = (
     Column("species", "Species", "The sequences that were matched to the tree.", "count"),
-    Column("foreground", "Foreground", "Those in a foreground condition.", "count"),
+    Column("foreground", "Foreground", "Those in a foreground condition or higher half.", "count"),
     Column("background", "Background", "Those in the background.", "count", detail=True),
     Column("unknown", "Unknown", "Those whose state is unknown.", "count", detail=True),
     Column("origins", "Origins", "Origins of the trait on the pruned tree.", "count"),

@@ -63,6 +63,8 @@ class Genome:
         painted = load_tree(paths["tree"], paths.get("traits"), job=job, **choices)
         if painted.numbered:
             raise SelShiftError(f"{paths['tree'].name}: A species tree needs names, not numbers.")
+        if settings.min_origins:
+            painted.painting.require_conditions("A minimum of origins")
         if painted.painting.trait:
             names = default_methods(painted.painting) if by_default else settings.methods
             methods = {name: settings.methods[name] for name in names}

@@ -65,7 +65,7 @@ def _facts(dataset: Dataset) -> dict[str, Any]:
         "foreground": np.count_nonzero(conditions > BACKGROUND),
         "background": np.count_nonzero(conditions == BACKGROUND),
         "unknown": np.count_nonzero(conditions < BACKGROUND),
-        "origins": len(dataset.painting.origins(dataset.tree)),
+        "origins": None if dataset.gradient else len(dataset.painting.origins(dataset.tree)),
         "sites": alignment.num_sites,
         "variable_sites": np.count_nonzero(np.count_nonzero(counts, axis=1) > 1),
         "gaps": 1 - counts.sum() / alignment.tokens.size,
@@ -86,6 +86,6 @@ def _shortage(facts: dict[str, Any], settings: Settings) -> str:
         ("background", settings.min_background, ("background species",) * 2),
         ("origins", settings.min_origins, ("origin of the trait", "origins of the trait")),
     ):
-        if facts[key] < least:
+        if facts[key] is not None and facts[key] < least:
             return f"It has {counted(facts[key], *nouns)}, and the minimum is {least:,}."
     return ""

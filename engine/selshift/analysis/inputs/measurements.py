@@ -11,6 +11,7 @@ import numpy as np
 from selshift.analysis.inputs.trait_table import TraitColumn
 from selshift.data.gradient import Gradient
 from selshift.data.notice import Notice, counted, listed
+from selshift.data.painting import MAX_CONDITIONS
 from selshift.data.trait import Trait
 from selshift.formats.states import as_number, state_key
 from selshift.formats.trees import PaintedTree
@@ -43,6 +44,13 @@ def painted_by_measurements(
     notices = [*column.notices, Notice("painted", _summary(gradient, scale))]
     if painted.painting.branches.any():
         notices.append(Notice("painted", "The trait table replaces the tree's earlier paint."))
+    distinct = set(values.values())
+    if scale == "auto" and len(distinct) <= min(len(values) / 2, MAX_CONDITIONS):
+        text = (
+            f"{name!r} takes only {len(distinct)} values. If they name states, and do not measure "
+            "anything, say so (--trait-scale states)."
+        )
+        notices.append(Notice("painted", text, warning=True))
     if unknown := [tip for tip in needed if tip not in values]:
         text = f"No value is known for {listed(unknown)}, which the methods leave out."
         notices.append(Notice("painted", text, warning=True))
@@ -106,5 +114,4 @@ def _summary(gradient: Gradient, scale: Scale) -> str:
     text += ". Ancestors were estimated by Brownian motion"
     if scale == "halves":
         return f"{text}, and the branches above {trait.text(gradient.split)} are the foreground."
-    whole = scale == "auto" and all(value.is_integer() for value in trait.values.values())
-    return f"{text}." + " If the numbers name states, say so (--trait-scale states)." * whole
+    return f"{text}."
