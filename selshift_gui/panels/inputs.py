@@ -63,7 +63,7 @@ class InputsDialog(Dialog):
 
     def show_trait_fields(self) -> None:
         """Those that matter only with a table."""
-        for each in self.column, self.background, self.ancestors:
+        for each in self.column, self.scale, self.background, self.ancestors:
             self.form.setRowVisible(each, self.traits.path is not None)
 
     @property

@@ -16,7 +16,16 @@ from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift.scan.results import ScanResults
 from selshift.scan.scanning import DryRun, Scan
-from selshift_gui.dialog import FileField, add_row, choice, form, number, option_field, whole_number
+from selshift_gui.dialog import (
+    Dialog,
+    FileField,
+    add_row,
+    choice,
+    form,
+    number,
+    option_field,
+    whole_number,
+)
 from selshift_gui.messages import for_window
 from selshift_gui.panels.inputs import InputsDialog
 from selshift_gui.scan.genes import GenePane
@@ -28,6 +37,16 @@ _PARALOGUES = {
     "longest": "Keep the longest copy",
     "skip": "Skip the gene",
 }
+
+
+class DryRunDialog(Dialog):
+    def __init__(self, parent: QWidget, trial: DryRun) -> None:
+        super().__init__(parent, "Dry run", trial.summary, "Scan")
+        self.close_button.setText("Back")
+        self.genes = GenePane()
+        self.genes.show_genes(trial.genes, None)
+        self.body.addWidget(frame(column(self.genes, margins=3), "card"), 1)
+        self.resize(1000, 600)
 
 
 class ScanDialog(InputsDialog):
@@ -58,19 +77,14 @@ class ScanDialog(InputsDialog):
         self._add_methods()
         self._add_settings()
 
-        self.earlier, self.estimate = Callout(), Callout(warning=False)
-        self.genes = GenePane()
-        self._card = frame(column(self.genes, margins=3), "card")
-        self._card.setMinimumHeight(220)
-        self._card.hide()
+        self.earlier = Callout()
         self.body.addWidget(self.earlier)
-        self.body.addWidget(self.estimate)
-        self.body.addWidget(self._card, 1)
         self.dry_run_button = button("Dry run", self._try_dry)
         self.dry_run_button.setToolTip(tooltip("Check every gene, and estimate time and disk."))
         self.buttons.addButton(self.dry_run_button, self.buttons.ButtonRole.ActionRole)
         self.runner.changed.connect(self._enable_dry_run)
         self.traits.changed.connect(self.show_trait_fields)
+        self.traits.changed.connect(self.grow)
         self.show_trait_fields()
         self.setMinimumWidth(820)
 
@@ -97,16 +111,18 @@ class ScanDialog(InputsDialog):
                 self.add_field(f"{detector.title}: {option.title}", editor, option.description)
                 self.form.setRowVisible(editor, self.methods[name].isChecked())
                 self.methods[name].toggled.connect(partial(self.form.setRowVisible, editor))
+            self.methods[name].toggled.connect(self.grow)
 
     def _add_settings(self) -> None:
         self.minimums = {
-            "min_foreground": ("foreground species,", whole_number(0, 0, 9999)),
-            "min_background": ("background species and", whole_number(0, 0, 9999)),
+            "min_foreground": ("foreground and", whole_number(0, 0, 9999)),
+            "min_background": ("background species,", whole_number(0, 0, 9999)),
             "min_origins": ("origins", whole_number(0, 0, 9999)),
         }
         parts: list[QWidget] = []
-        for words, box in self.minimums.values():
-            box.setAccessibleName(f"Fewest {words}")
+        for key, (words, box) in self.minimums.items():
+            box.setAccessibleName(key.replace("min_", "Minimum: "))
+            box.setFixedWidth(74)
             parts += [box, label(words)]
         self.add_field("Genes need", frame(row(*parts, STRETCH)), "Genes with fewer are skipped.")
 
@@ -170,10 +186,9 @@ class ScanDialog(InputsDialog):
         self.grow()
 
     def _on_tried(self, trial: DryRun) -> None:
-        self.estimate.say(trial.summary)
-        self.genes.show_genes(trial.genes, None)
-        self._card.show()
-        self.grow()
+        self.trial = DryRunDialog(self, trial)
+        self.trial.accepted.connect(self.main_button.click)
+        self.trial.open()
 
     def _on_scanned(self, results: ScanResults) -> None:
         self.accept()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QTableView
 
@@ -81,6 +81,8 @@ class GenePane(QFrame):
         self._count.setAlignment(RIGHT)
         self._ranking, self._sorted_by = np.zeros(0, np.intp), ("", False)
         self.view.setModel(self.model)
+        # With the view's selection, the header would ask about every selected row as it paints.
+        self.view.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model, self))
         bar = row(self.filter, self._count, margins=(10, 7, 10, 3))
         bar.setStretch(1, 1)
         self.setLayout(column(bar, self.view, spacing=0))

@@ -29,9 +29,8 @@ def test_from_a_dropped_folder_to_one_gene(user, genome):
     dialog.tree.line.setText(str(genome.tree))
     dialog.methods["profile-bayes"].setChecked(False)
     user.click(dialog.dry_run_button)
-    assert "4 can be analysed" in dialog.estimate.text()
-    assert cells(dialog.genes, "status") == ["failed"] + ["ready"] * 4
-    user.confirm()
+    assert cells(dialog.trial.genes, "status") == ["failed"] + ["ready"] * 4
+    user.click(dialog.trial.main_button)
 
     window = user.window.opener.scans.shown
     assert window.results.folder == genome.folder.with_name("genes-scan")
