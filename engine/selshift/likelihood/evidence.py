@@ -76,10 +76,12 @@ class Fits(NamedTuple):
 
 
 class Posterior(NamedTuple):
-    """Attributes:
-    modes: As (site, parameter).
-    draws: From the Gaussian that fits at the mode, as (site, draw, parameter).
-    log_weights: What makes the draws a sample of the true posterior, up to a constant.
+    """Laplace's approximation to each site's posterior.
+
+    Attributes:
+        modes: As (site, parameter).
+        draws: From the Gaussian that fits at the mode, as (site, draw, parameter).
+        log_weights: What makes the draws a sample of the true posterior, up to a constant.
     """
 
     modes: np.ndarray

@@ -22,10 +22,12 @@ _TRACE = 1e-3  # Anything rarer is dropped, which leaves most histories sparse.
 
 
 class Histories(NamedTuple):
-    """Attributes:
-    counts: Non-synonymous changes, as (site, condition, residue pair).
-    times: Branch length spent in each codon, as (site, condition, codon).
-    roots: The probability of each residue at the root, as (site, residue).
+    """All that the likelihood of a site's fitnesses depends on.
+
+    Attributes:
+        counts: Non-synonymous changes, as (site, condition, residue pair).
+        times: Branch length spent in each codon, as (site, condition, codon).
+        roots: The probability of each residue at the root, as (site, residue).
     """
 
     counts: np.ndarray

@@ -18,11 +18,13 @@ SHIFT_KINDS = ("new_profile", "small_change", "selection_lost", "selection_gaine
 
 
 class Evidence(NamedTuple):
-    """Attributes:
-    null: The log evidence of `NULL_KINDS`, as (site, kind), and likewise `shift`.
-    by_scale: The log evidence of no shift, as (site, level of PPS, scale).
-    likeliest: The likeliest shift as (site, contrast), as an index for `shift_prior`.
-    contrasts: Each site's likeliest contrast.
+    """What each site's history says of each hypothesis.
+
+    Attributes:
+        null: The log evidence of `NULL_KINDS`, as (site, kind), and likewise `shift`.
+        by_scale: The log evidence of no shift, as (site, level of PPS, scale).
+        likeliest: The likeliest shift as (site, contrast), as an index for `shift_prior`.
+        contrasts: Each site's likeliest contrast.
     """
 
     null: np.ndarray

@@ -29,11 +29,13 @@ _TRIAL_STEPS, _RARE = 2, 0.05
 
 
 class Shares(NamedTuple):
-    """Attributes:
-    wholes: The log evidence of one profile for the whole tree, as (site, level).
-    sides: That of one profile for each side of a contrast, as (site, contrast, side).
-    features: Each profile's share of the histories, as (level, condition, feature, profile).
-    members: Each profile's share of the sites.
+    """What learned profiles make of some sites.
+
+    Attributes:
+        wholes: The log evidence of one profile for the whole tree, as (site, level).
+        sides: That of one profile for each side of a contrast, as (site, contrast, side).
+        features: Each profile's share of the histories, as (level, condition, feature, profile).
+        members: Each profile's share of the sites.
     """
 
     wholes: np.ndarray
@@ -44,11 +46,13 @@ class Shares(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Learned:
-    """Attributes:
-    levels: The indices into `PPS` that the gene needs. The first is 0.
-    tables: For each of those levels, the `feature_table` of the profiles.
-    kinds: The share of sites at each of those levels, and last of shifted sites.
-    share: The profiles' weight in the prior, beside its Gaussians.
+    """Learned profiles, ready to weigh histories against.
+
+    Attributes:
+        levels: The indices into `PPS` that the gene needs. The first is 0.
+        tables: For each of those levels, the `feature_table` of the profiles.
+        kinds: The share of sites at each of those levels, and last of shifted sites.
+        share: The profiles' weight in the prior, beside its Gaussians.
     """
 
     levels: np.ndarray

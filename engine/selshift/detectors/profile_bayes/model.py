@@ -20,9 +20,11 @@ from selshift.runtime.job import Job
 
 @dataclass(frozen=True, eq=False)
 class GeneModel:
-    """Attributes:
-    kind_weights: The share of sites of each of `NULL_KINDS`, and then of `SHIFT_KINDS`.
-    learned: Profiles learned from a long alignment.
+    """The parameters that a gene's sites share.
+
+    Attributes:
+        kind_weights: The share of sites of each of `NULL_KINDS`, and then of `SHIFT_KINDS`.
+        learned: Profiles learned from a long alignment.
     """
 
     design: Design

@@ -30,7 +30,7 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
     """Half of the sites shift, so that the sample reaches far into the tail of any score.
 
     A site's complete history gives the exact ratio BF of its probabilities with and without a
-    shift, and so its weight under the null, 2 / (1 + BF).
+    shift, and so its weight under the null, 1 / (1 + BF).
 
     Args:
         tokens: The sites that the model was fitted to, whose gaps the simulated ones copy.
