@@ -146,7 +146,7 @@ def calibration_header():
     )
 
 
-def genes(count=10):
+def genes(count=6):
     """Genes of 300 sites, 30 of them shifted, each with its own mutation matrix."""
     calibration_header()
     tree = birth_death(80, 6, np.random.default_rng(SEED))

@@ -20,7 +20,7 @@ from selshift.detectors.profile_bayes.library import features_of
 from selshift.detectors.profile_bayes.mixtures import shares
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
-from selshift.simulation import Scenario, simulate
+from selshift.simulation import Scenario, simulate, simulate_omega
 from selshift.simulation.accuracy import precision_recall_auc
 from selshift.simulation.trees import birth_death
 from tests.support import random_dataset
@@ -84,6 +84,13 @@ def test_gbgc_is_measured_from_codons_and_roughly_from_proteins(analysis):
     assert ["towards G and C" in notice.text for notice in codons.notices] == [True]
     assert "towards_gc" in proteins.columns.keys() - codons.columns.keys()
     assert not analysis[NAME].notices
+
+
+def test_a_gene_wide_rise_in_omega_is_not_read_as_shifts():
+    dataset = simulate_omega(*DESIGN, [600], np.array([[0.1, 0.25]]))
+    result = run(dataset)
+    assert np.mean(result.columns["p"] < 0.05) < 0.085
+    assert (result.columns["q"] <= 0.05).sum() <= 1
 
 
 def test_threads_and_the_unit_of_length_change_nothing(gene, analysis):

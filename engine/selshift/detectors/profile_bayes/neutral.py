@@ -34,12 +34,14 @@ class Neutral:
     Attributes:
         unit: A first guess of the rate, around which its prior is centred.
         errors: Of the parameters, from the curvature of their posterior.
+        tempos: What multiplies the non-synonymous rates, as (condition, 1) or in all conditions.
     """
 
     code: GeneticCode
     unit: float
     parameters: np.ndarray
     errors: np.ndarray
+    tempos: np.ndarray | float = 1.0
 
     @classmethod
     def guess(cls, code: GeneticCode, num_conditions: int, unit: float) -> "Neutral":
@@ -72,7 +74,8 @@ class Neutral:
     @cached_property
     def rates(self) -> np.ndarray:
         """Mutation rates as (condition, change), without gBGC."""
-        return self.unit / 4 * np.exp(_design(self.code, self.num_conditions) @ self.parameters)
+        rates = self.unit / 4 * np.exp(_design(self.code, self.num_conditions) @ self.parameters)
+        return rates * np.where(self.code.changes.synonymous, 1, self.tempos)
 
     @cached_property
     def pair_rates(self) -> np.ndarray:
@@ -99,6 +102,9 @@ class Neutral:
         """The frequency of each codon, from fitness as (site, residue)."""
         bias = self.gbgc[condition]
         return np.exp(log_stationary_frequencies(self.code, self.mutation, fitness, bias))
+
+    def with_tempos(self, tempos: np.ndarray) -> "Neutral":
+        return replace(self, tempos=tempos[:, None])
 
     def with_gbgc(self, condition: int, strength: float, error: float) -> "Neutral":
         parameters, errors = self.parameters.copy(), self.errors.copy()

@@ -5,20 +5,23 @@ import numpy as np
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.detectors.calibration import NullSample
-from selshift.detectors.profile_bayes.design import STREAM, blocks
+from selshift.detectors.profile_bayes.design import STREAM, Design, blocks, spread
 from selshift.detectors.profile_bayes.fitting import Fit
 from selshift.detectors.profile_bayes.histories import Histories
 from selshift.detectors.profile_bayes.library import feature_table, features_of
 from selshift.detectors.profile_bayes.mixtures import log_total, pick, shares
-from selshift.detectors.profile_bayes.model import GeneModel
+from selshift.detectors.profile_bayes.neutral import Neutral
 from selshift.detectors.profile_bayes.prior import PPS, SCALES
 from selshift.detectors.profile_bayes.profiles import null_components, unshifted_posterior
+from selshift.models.mutation_selection import leaving_rates
 from selshift.runtime.job import Job
 from selshift.simulation.gillespie import Process, evolve
 
 _SITES, _SITES_IF_SHORT, _SHORT = 2048, 1024, 150
 _PROFILES = 512
 _CANDIDATES = 64
+_TEMPO_SITES = 2048
+_LEAST_TEMPO, _LEAST_TEMPO_Z = 0.15, 1.5
 
 
 def sample_size(num_sites: int) -> int:
@@ -37,7 +40,8 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
     """
     model, design = fit.model, fit.model.design
     sources, profiles, pps = _draw_profiles(fit, job)
-    table = feature_table(design, model.neutral, profiles, pps)
+    neutral = model.neutral.with_tempos(gene_wide_tempos(fit, job.part(0, 0)))
+    table = feature_table(design, neutral, profiles, pps)
 
     def simulate(sites: slice) -> tuple[np.ndarray, np.ndarray]:
         rng, numbers = job.random(STREAM, 4, sites.start), np.arange(sites.start, sites.stop)
@@ -45,7 +49,7 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
         contrasts = design.contrasts[rng.integers(len(design.contrasts), size=len(own))]
         moved = contrasts * (numbers % 2)[:, None]
         picks = np.where(moved, rng.integers(_PROFILES, size=(len(own), 1)), own[:, None])
-        tips, histories = _evolve(model, profiles[picks], pps[picks], rng)
+        tips, histories = _evolve(design, neutral, profiles[picks], pps[picks], rng)
         logs = features_of(design, histories).swapaxes(0, 1) @ table
         apart = log_total(np.tensordot(design.sides, logs, 1)).sum(axis=1)
         together = log_total(logs.sum(axis=0)) + np.log(_PROFILES * len(apart))
@@ -59,6 +63,34 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
     )
     alignment = Alignment(dataset.alignment.names, np.hstack(tips), design.alphabet)
     return NullSample(Dataset(alignment, dataset.tree, dataset.painting), np.hstack(log_weights))
+
+
+def gene_wide_tempos(fit: Fit, job: Job) -> np.ndarray:
+    """How many times faster than predicted the unshifted sites change, in each condition.
+
+    Lineages differ in dN/dS, and what all sites share is no evidence about one of them. Only an
+    excess over the longest condition passes for a shift; one that is slight or within chance is
+    taken as none.
+    """
+    design, neutral = fit.model.design, fit.model.neutral
+    chosen = spread(fit.histories.num_sites, _TEMPO_SITES)
+
+    def totals(block: slice) -> np.ndarray:
+        sites = chosen[block]
+        components = null_components(fit, sites).argmax(axis=1)
+        modes = unshifted_posterior(fit, sites, components, None, weighted=False).modes
+        rates = neutral.selected(modes[:, None, :-1], PPS[components // len(SCALES), None])
+        leaving = leaving_rates(design.code, rates * ~design.code.changes.synonymous)
+        histories = fit.histories.at(sites)
+        due = (leaving * histories.times).sum(axis=2) * np.exp(modes[:, -1:])
+        return (1 - fit.posteriors[sites]) @ np.array([histories.counts.sum(axis=2), due])
+
+    seen, due = np.sum(job.map(totals, blocks(len(chosen), design.block_size)), axis=0) + 1
+    longest = np.bincount(design.conditions, design.tree.lengths).argmax()
+    excess = np.log(seen / due) - np.log(seen / due)[longest]
+    errors = np.sqrt(1 / due + 1 / due[longest])
+    tempos = np.exp(excess * (excess > np.maximum(_LEAST_TEMPO, _LEAST_TEMPO_Z * errors)))
+    return tempos * (due.sum() / (tempos * due).sum())
 
 
 def _draw_profiles(fit: Fit, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -83,10 +115,14 @@ def _draw_profiles(fit: Fit, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarr
 
 
 def _evolve(
-    model: GeneModel, profiles: np.ndarray, pps: np.ndarray, rng: np.random.Generator
+    design: Design,
+    neutral: Neutral,
+    profiles: np.ndarray,
+    pps: np.ndarray,
+    rng: np.random.Generator,
 ) -> tuple[np.ndarray, Histories]:
     """Tokens as (tip, site) and true histories, from parameters as (site, condition, …)."""
-    design, neutral, changes = model.design, model.neutral, model.design.code.changes
+    changes = design.code.changes
     rates = neutral.selected(profiles[:, :, :-1], pps)
     rates *= np.where(changes.synonymous, 1, np.exp(profiles[:, :, -1:]))
     roots = neutral.equilibrium(profiles[:, design.root_condition, :-1], design.root_condition)

@@ -65,7 +65,7 @@ def null_components(fit: Fit, sites: np.ndarray) -> np.ndarray:
 
 
 def unshifted_posterior(
-    fit: Fit, sites: np.ndarray, components: np.ndarray, normals: np.ndarray, weighted: bool
+    fit: Fit, sites: np.ndarray, components: np.ndarray, normals: np.ndarray | None, weighted: bool
 ) -> Posterior:
     """Each site under its own component, numbered as in `null_components`."""
     together = np.zeros(fit.model.design.num_conditions, np.int64)
