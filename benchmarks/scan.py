@@ -106,7 +106,7 @@ def show_overheads(genome, output):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--genes", type=int, help="default: 600, and 16 for Profile Bayes")
+    parser.add_argument("--genes", type=int, help="default: 400, and 16 for Profile Bayes")
     parser.add_argument("--method", action="append", help="one scan each; join several with +")
     parser.add_argument("--codons", type=int, nargs="+", default=[500])
     parser.add_argument("--shifted", type=float, default=0.001, help="the share of sites")
@@ -118,7 +118,7 @@ def main():
         root, truths = asked.keep or Path(scratch), {}
         write_genome(root / "warm-up", 1)
         for methods in asked.method or ["pelican", "profile-bayes"]:
-            count = asked.genes or (16 if "bayes" in methods else 600)
+            count = asked.genes or (16 if "bayes" in methods else 400)
             genome, output = root / f"genes-{count}", root / methods
             if count not in truths:
                 truths[count] = write_genome(genome, count, asked.shifted, asked.codons, asked.seed)
