@@ -163,7 +163,8 @@ class ScanDialog(InputsDialog):
             **{key: box.value() for key, (_, box) in self.minimums.items()},
             "code": None if code == 1 else code,
             "outgroup": self.outgroup.text().strip() or None,
-            "methods": methods,
+            # Left as they were, the methods are whichever defaults suit the trait.
+            "methods": None if tuple(methods) == DEFAULT_METHODS else methods,
             "options": {m: {k: read() for k, read in self._options[m].items()} for m in methods},
             "calibrate": self.calibrate.isChecked(),
             "fdr": self.fdr.value(),

@@ -78,7 +78,7 @@ class Manhattan(QWidget):
 
     @property
     def _area(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(38, 28, -14, -36)
+        return QRectF(self.rect()).adjusted(38, 28, -32, -36)
 
     @property
     def _top(self) -> float:

@@ -83,3 +83,13 @@ def test_moved_alignments_are_asked_for(user, genome, tmp_path, monkeypatch):
     user.menu("File", "Open a Scan")
     user.click(user.window.opener.scans.shown.open_button)
     assert list(user.document.analysis.runs) == ["multinomial"]
+
+
+def test_untouched_methods_suit_a_continuous_trait(user, genome, tmp_path):
+    masses = (f"{name},{1.5 + row}" for row, name in enumerate(genome.sequences()))
+    (tmp_path / "mass.csv").write_text("\n".join(["species,mass", *masses]))
+    user.open(genome.folder)
+    user.dialog.tree.line.setText(str(genome.tree))
+    user.dialog.traits.line.setText(str(tmp_path / "mass.csv"))
+    user.confirm()
+    assert [each.name for each in user.window.opener.scans.shown.results.detectors] == ["pelican"]
