@@ -10,7 +10,7 @@ run: setup
 	then $(BIN)/selshift-gui --example; else $(BIN)/selshift example; fi
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile
 
 lint: setup
 	$(BIN)/ruff check .
@@ -22,6 +22,7 @@ setup: .venv/installed
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode -r requirements.lock -e .
+	$(BIN)/python -m compileall -q engine selshift_gui resources
 	sh tools/qt-libraries.sh
 	touch $@
 

@@ -50,6 +50,8 @@ Histories = Annotated[
 ]
 Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
 
+_SITE_NAMES = ("site", "reference_position", "change")
+
 
 @input_options
 def detect(
@@ -124,7 +126,7 @@ def show_results(analysis: Analysis, top: int) -> None:
 
         num_tested = int((result.untested == "").sum())
         rows = table[f"{method.key}_score"].order(descending=True)[: min(top, num_tested)]
-        columns = [column for column in table.brief if column.method == name or not column.method]
+        columns = [c for c in table.brief if c.method == name or c.header in _SITE_NAMES]
         columns = [column for column in columns if any(column.text(row) for row in rows)]
         header = [column.title for column in columns]
         cells = [[column.text(row) for column in columns] for row in rows]

@@ -1,5 +1,7 @@
 """The entry point of the `selshift` command."""
 
+import atexit
+import gc
 import multiprocessing
 import os
 from collections.abc import Sequence
@@ -9,6 +11,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()  # In a bundle, a scan's workers start here.
     # Our own threads do the parallel work, and BLAS's would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if arguments is None:
+        # Combing numba's many objects for cycles, at import and at exit, takes a fifth of a run.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     from selshift.cli.commands import run
 
     return run(arguments)

@@ -148,7 +148,7 @@ def _gene_table(gene: dict[str, Any]) -> GeneTable:
     rows += [
         (
             f"gBGC in {each['condition']}, relative to {gene['gbgc_reference']}",
-            f"B = {each['strength']:.2f} ± {each['standard_error']:.2f}",
+            f"B = {each['strength']:z.2f} ± {each['standard_error']:.2f}",
             f"{max(each['p'], 1e-300):.2g}",
         )
         for each in gene["gbgc"]
