@@ -4,6 +4,8 @@ from scipy.stats import linregress
 
 from selshift.analysis.loading import load_tree
 from selshift.analysis.rivals.experiment import CLASS_SIZES, DEPTH, FOREGROUNDS, Design, Trial
+from selshift.analysis.rivals import experiment
+from selshift.cli.commands import run
 from selshift.phylogeny.splits import splits
 from selshift.report.tree_experiment import Regression, findings, write_experiment
 from selshift.runtime.errors import SelShiftError
@@ -28,12 +30,16 @@ def test_the_design_is_the_papers(design):
         assert wrong.parents[kept].tolist() == [0, *kept[:-1]]
 
 
-def test_a_gene_is_simulated_and_scored(design):
-    job = Job(threads=1)
-    ((true, wrong),) = job.map(lambda _: design.gene_trials("W", 5, 1, 1, job), [0])
-    assert (true.first, true.last, true.cbl) == (1, 6, 0)
-    assert true.lnl > wrong.lnl
-    assert true.sensitivity[0] >= true.sensitivity[1] > 1 - true.specificity[1]
+def test_the_command_simulates_and_scores(shared, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(experiment, "FOREGROUNDS", [(0, 6)])
+    mammals = shared / "data" / "echolocation" / "tree.nhx"
+    sizes = ["--replicates-w", "1", "--replicates-v", "0", "--wrong-trees", "1"]
+    assert run(["tree-experiment", str(mammals), *sizes, "-o", str(tmp_path)]) == 0
+    assert "1 of scheme W; 2 fits" in capsys.readouterr().out
+    true, wrong = np.genfromtxt(tmp_path / "trials.tsv", names=True)
+    assert (true["first"], true["last"], true["cbl"]) == (1, 6, 0)
+    assert true["lnl"] > wrong["lnl"]
+    assert true["sensitivity_095"] >= true["sensitivity_099"] > 1 - true["specificity_099"]
 
 
 def test_a_small_tree_is_refused():

@@ -46,13 +46,14 @@ def conflicting_lengths(
         stand_ins: For each foreground node, the rival's node that takes its place, or `ABSENT`.
     """
     match, branches = CladeMatch(tree, rival), painting.branches
-    mixed = tree.sum_below((branches != branches[tree.parents]).astype(np.int64)) > 0
+    changes = (branches != branches[tree.parents]).astype(np.int64)
+    is_one_colour = tree.sum_below(changes) == changes
     gained = np.zeros(tree.num_tips)
     # Within a wholly painted clade, a lost branch conflicts only for the tips that left the clade.
     outermost = np.arange(tree.num_nodes)
     for node in foreground_branches(painting).tolist():
         parent = tree.parents[node]
-        if parent and not any(mixed[child] for child in tree.children(parent)):
+        if parent and is_one_colour[parent]:
             outermost[node] = outermost[parent]
         if stand_ins[node] == match.in_new[node] != ABSENT:
             continue
