@@ -3,8 +3,8 @@ import pytest
 from scipy.stats import linregress
 
 from selshift.analysis.loading import load_tree
-from selshift.analysis.rivals.experiment import CLASS_SIZES, DEPTH, FOREGROUNDS, Design, Trial
 from selshift.analysis.rivals import experiment
+from selshift.analysis.rivals.experiment import CLASS_SIZES, DEPTH, FOREGROUNDS, Design, Trial
 from selshift.cli.commands import run
 from selshift.phylogeny.splits import splits
 from selshift.report.tree_experiment import Regression, findings, write_experiment
