@@ -1,6 +1,6 @@
 """The consistency experiment of Gil et al. 2013: 100 simulated taxa, under M3, by NNI.
 
-Each argument is CODONS:REPLICATES. The manual's table is `100:5 1000:5 10000:1`.
+Each argument is CODONS:REPLICATES. The manual's table is `100:5 1000:2 10000:1`.
 """
 
 import sys

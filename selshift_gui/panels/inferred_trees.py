@@ -34,7 +34,7 @@ class InferredTrees(QFrame):
         items = [QTreeWidgetItem(row) for row in ranking_rows(ranking)]
         self.table.addTopLevelItems(items)
         self.table.setCurrentItem(items[0])
-        for index in range(len(RANKING_HEADER)):
+        for index in range(len(RANKING_HEADER) - 1):
             self.table.resizeColumnToContents(index)
             self.table.setColumnWidth(index, self.table.columnWidth(index) + _GAP)
         self.table.setVisible(len(items) > 1)

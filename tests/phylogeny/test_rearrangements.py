@@ -38,6 +38,8 @@ def test_the_root_changes_no_split(seed, size, polytomies):
     assert hung(binary).total_length == pytest.approx(tree.total_length)
     if not polytomies:
         assert branch_splits(hung(binary, like=tree))[1] == branch_splits(tree)[1]
+        again = hung(hung(binary), like=binary)
+        assert again.in_name_order.tree.labels == binary.in_name_order.tree.labels
 
 
 @given(SEEDS, SIZES)

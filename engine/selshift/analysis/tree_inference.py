@@ -174,6 +174,9 @@ def _finished(
     if outgroup is not None:
         dataset, notice = _rooted(dataset, outgroup)
         notices.append(notice)
+    elif dataset.tree.num_children[0] > 2 and not (own and options.fixed_topology):
+        text = "The search cannot place the root, which takes an outgroup (--outgroup)."
+        notices.append(Notice("method", text))
 
     fitted, support = replace(found.fitted, tree=dataset.tree), {}
     if options.support != "none":

@@ -9,12 +9,16 @@ from selshift.phylogeny.splits import branch_splits
 
 def hung(tree: Tree, like: Tree | None = None) -> Tree:
     """Rooted as `like` is, if it has that branch; else unrooted, and drawn from its middle."""
-    if like is not None and like.num_children[0] == 2:
-        wanted, splits = branch_splits(like)[1], branch_splits(tree)
-        if wanted in splits[1:]:
-            return ladderise(reroot(tree, splits.index(wanted, 1)).tree).tree
     reach = np.maximum(*_from_farthest_tips(tree))
     middle = int(np.where(tree.is_tip, np.inf, reach).argmin())
+    if like is not None and like.num_children[0] <= 3:
+        splits, theirs = branch_splits(tree), branch_splits(like)
+        for basal in (child for child in like.children(0) if theirs[child] in splits):
+            branch = splits.index(theirs[basal])
+            if like.num_children[0] == 2:
+                return ladderise(reroot(tree, branch).tree).tree
+            below = like.tip_names[like.rows(basal).start] in tree.tip_names[tree.rows(branch)]
+            middle = int(tree.parents[branch]) if below else branch
     parents, lengths, node = tree.parents.copy(), tree.lengths.copy(), middle
     parents[middle] = -1
     while node:

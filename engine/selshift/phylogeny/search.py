@@ -58,8 +58,6 @@ class Search:
         self._stages = ["fit", "climb", "fit", "climb"]
         if options.search == "thorough":
             self._stages += ["explore", "fit", "climb"]
-        joints = state.topology.num_tips - 2
-        self._patience = min(2 * joints, max(_PATIENCE, _VISITS * joints // _REGION))
 
     def steps(self, job: Job) -> Iterator[None]:
         """Yields whenever `state` is fit to be saved. Its tree is valid even after an exception."""
@@ -90,6 +88,12 @@ class Search:
         state.fitted_lnl = state.lnl
         everywhere = set(range(len(state.topology.links)))
         state.unsettled = Unsettled(everywhere, everywhere.copy() if self._regrafts else set())
+
+    @property
+    def _patience(self) -> int:
+        """One success shows that there are several summits, which is worth more trials."""
+        joints, rugged = self.state.topology.num_tips - 2, self.state.trials > self.state.failures
+        return min(2 * joints, max(_PATIENCE * (1 + rugged), _VISITS * joints // _REGION))
 
     @property
     def _regrafts(self) -> bool:
