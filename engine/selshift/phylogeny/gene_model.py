@@ -14,7 +14,8 @@ from selshift.models.named import NamedModel
 from selshift.runtime.job import Job
 
 _TOLERANCE = 1e-4
-_SMALL_GENE_LNL = -10_000
+_SMALL_GENE_LNL = -5_000
+_CHEAP_CELLS = 5_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,8 +75,15 @@ class GeneModel:
         return self.restarted(fitted, job.part(0.8, 1))
 
     def restarted(self, fitted: FittedTree, job: Job) -> FittedTree:
-        """The best of this fit and those from the model's other starts."""
+        """The best of this fit and those from the model's other starts.
+
+        Each costs several fits' time, so a large gene tries them only if this fit wastes a class.
+        """
         starts, names = self.model.other_starts, [each.name for each in self.model.parameters]
+        if starts and self.patterns.cells.size > _CHEAP_CELLS:
+            found = self.model.describe(fitted.values)
+            apart = np.diff(np.log(np.add(found["omegas"], 0.05))).min() > 0.5
+            starts = [] if apart and min(found["proportions"]) > 0.005 else starts
         for number, start in enumerate(starts):
             values = np.array([start.get(n, v) for n, v in zip(names, fitted.values, strict=True)])
             part = job.part(number / len(starts), (number + 1) / len(starts))
