@@ -35,7 +35,7 @@ KNOWN_SITES = {
     "amaranthaceae": (260, 288),
     "hiv": (65, 67, 70, 100, 103, 151, 181, 184, 188, 190),
 }
-# Development used seeds under 100.
+# The method was tuned on other seeds.
 SEED = 100
 
 
@@ -114,7 +114,7 @@ def shared():
 
 
 def other():
-    """Trees and profiles (the 1,889 that ship with SelShift) that development did not use."""
+    """Trees and profiles (the 1,889 that ship with SelShift) that the method was not tuned on."""
     compare(other_trees(), SCENARIOS, None)
 
 

@@ -198,15 +198,7 @@ class Tallies:
             np.zeros((groups, 2 * len(normals), WIDTH), np.float32),
         )
         scratch = aligned_zeros((size + 6, size, WIDTH), np.float32)
-        integrate_lanes(
-            *likelihood,
-            prior.precision,
-            self._means(prior),
-            normals,
-            weighted,
-            modes,
-            *results,
-            scratch[3:],
-            *scratch[:3],
-        )
+        inputs = *likelihood, prior.precision, self._means(prior), normals, weighted, modes
+        arguments: list[Any] = [*inputs, *results, scratch[3:], *scratch[:3]]
+        integrate_lanes(*arguments)
         return results

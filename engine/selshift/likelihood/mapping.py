@@ -95,7 +95,8 @@ def map_substitutions(
         scales,
         strict=True,
     ):
-        map_lanes(*shared, *own, *scratch)
+        arguments: list[np.ndarray] = [*shared, *own, *scratch]
+        map_lanes(*arguments)
     return ExpectedHistory(
         counts=lanes.unpack(slopes[:, :, cells] * jumps),
         times=lanes.unpack(slopes[:, :, diagonal] / lane_bounds),

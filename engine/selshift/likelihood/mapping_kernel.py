@@ -139,7 +139,8 @@ def climb_lanes(
 
     for state in range(STATES):
         store(work, free + state, load(root, state))
-    store(scales, 0, _absorb(work, np.int64(0), free))
+    # A literal 0 would compile the subkernel a second time.
+    store(scales, 0, _absorb(work, parents[1] * STATES, free))
     for state in range(STATES):
         store(root, state, load(work, state))
     return free
