@@ -8,6 +8,7 @@ from selshift.analysis.histories import average_over_histories
 from selshift.analysis.loading import load, load_tree
 from selshift.analysis.numbering_alignment import find_reference
 from selshift.analysis.power import power
+from selshift.analysis.repainting import repainting_control
 from selshift.analysis.rivals.running import compare_trees
 from selshift.analysis.storage import open_analysis, save
 from selshift.analysis.tree_inference import infer_tree, rank_models
@@ -44,6 +45,7 @@ __all__ = [
     "power",
     "rank_models",
     "read_profiles",
+    "repainting_control",
     "save",
     "scan_genes",
     "simulate",
