@@ -3,12 +3,17 @@
 import hashlib
 import inspect
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite.binding import get_host_cpu_name
+from numba.core.caching import CacheImpl, UserProvidedCacheLocator
 from platformdirs import user_cache_dir
+
+from selshift.version import __version__
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -18,11 +23,45 @@ numba.config.CACHE_DIR = numba.config.CACHE_DIR or user_cache_dir("selshift", ap
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
+class _Locator(UserProvidedCacheLocator):
+    """Files a kernel by what it is, and not by where SelShift is installed.
+
+    numba's own rule would have a bundle's two programs discard each other's kernels, and a moved
+    bundle compile again.
+    """
+
+    def __init__(self, function: Any, file: str) -> None:
+        super().__init__(function, file)
+        self._digest = _source_digest(inspect.getmodule(function))
+
+    @classmethod
+    def from_function(cls, function: Any, file: str) -> "_Locator | None":
+        if function.__module__.startswith("selshift."):
+            with suppress(OSError):
+                locator = cls(function, file)
+                locator.ensure_cache_path()
+                return locator
+        return None
+
+    def get_cache_path(self) -> str:
+        build = f"{__version__}-numba-{numba.__version__}-{get_host_cpu_name()}"
+        return str(Path(numba.config.CACHE_DIR, build))
+
+    def get_source_stamp(self) -> str:
+        return self._digest
+
+
+CacheImpl._locator_classes.insert(0, _Locator)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    # numba notices edits only in the function's own file, so the name carries the rest.
+    # The name keeps apart the files of two checkouts that share a cache.
     function.__qualname__ += "_" + _source_digest(inspect.getmodule(function))
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
+    with suppress(RuntimeError):  # No folder can be written, so each run compiles for itself.
+        compiled.enable_caching()
+    return cast(Function, compiled)
 
 
 def subkernel(function: Function) -> Function:
