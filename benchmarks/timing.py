@@ -1,6 +1,5 @@
 """Timing and reporting that every benchmark shares."""
 
-import resource
 import subprocess
 import time
 from pathlib import Path
@@ -21,6 +20,8 @@ def best_seconds(function, repeats=5):
 
 def program_seconds(command, **options):
     """The wall time and the processor time of a program."""
+    import resource  # Windows lacks it, and tests import this module.
+
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     subprocess.run(command, check=True, **({"capture_output": True} | options))
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
