@@ -13,9 +13,8 @@ from selshift.data.dataset import Dataset
 from selshift.data.painting import Painting
 from selshift.data.tree import Tree, TreeEdit
 
-# Each edit of the tree reorders the alignment, so a long history of them would fill the memory.
-_HISTORY_BYTES = 200 * 2**20
-_HISTORY_STEPS = 1000
+# Each step may hold a tree of its own, so a large tree keeps fewer.
+_HISTORY_STEPS, _HISTORY_NODES = 1000, 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,13 +155,7 @@ class Document(QObject):
     def _do(self, step: _Step) -> None:
         self._redo.clear()
         self._move_to(step, self._undo)
-        alignments = [each.dataset.alignment for each in reversed(self._undo)]
-        sizes = [
-            (this is not later) * this.tokens.nbytes
-            for this, later in zip(alignments, [self.dataset.alignment, *alignments], strict=False)
-        ]
-        kept = int(np.count_nonzero(np.cumsum(sizes) <= _HISTORY_BYTES))
-        del self._undo[: -min(max(kept, 1), _HISTORY_STEPS)]
+        del self._undo[: -min(1 + _HISTORY_NODES // self.tree.num_nodes, _HISTORY_STEPS)]
 
     def _move_to(self, step: _Step, history: list[_Step]) -> None:
         history.append(_Step(step.name, self.dataset, self.collapsed, self.ties))

@@ -1,5 +1,6 @@
 """The alignment, row by row beside the tree's tips. Only the cells in view are touched."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -20,6 +21,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QScrollBar, QToolTip, QWidget
 
+from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.report.residues import residue_fill
 from selshift_gui.document import Document
 from selshift_gui.drawing import CENTRE, INK_ON_FILL, draw_text, font, pen, round_step
@@ -135,7 +137,7 @@ class AlignmentView(QWidget):
         text = self._findings.site_title(column + 1)
         if position.y() > HEADER and 0 <= row < layout.num_rows and tree.is_tip[layout.leaves[row]]:
             index = tree.tips_before[layout.leaves[row]]
-            token = alignment.tokens[index, column]
+            token = alignment.cells(index, column)
             text += f"\n{alignment.names[index]}: {chr(alignment.alphabet.letters[token])}"
             if alignment.is_codon:
                 text += f" ({alignment.alphabet.spellings[token].tobytes().decode()})"
@@ -167,20 +169,24 @@ class AlignmentView(QWidget):
     def _commonest_letters(self) -> np.ndarray:
         alignment = self._document.dataset.alignment
         if alignment is not self._counted:
-            self._counted, self._commonest = alignment, {}
-        for column in self.columns:
-            if column not in self._commonest:
-                letters = alignment.alphabet.letters[alignment.tokens[:, column]]
-                counts = np.bincount(letters, minlength=128)
-                counts[[_GAP, ord("X")]] = 0
-                self._commonest[column] = int(counts.argmax())
-        return np.array([self._commonest[column] for column in self.columns])
+            if set(alignment.names) != set(self._counted.names):
+                self._commonest = {}
+            self._counted = alignment
+        columns = self.columns
+        if new := [column for column in columns if column not in self._commonest]:
+            counts = alignment.with_sites(new).residue_counts(
+                np.zeros(alignment.num_sequences, np.intp), 1
+            )
+            letters = (ord(AMINO_ACIDS[index]) for index in counts[:, 0].argmax(axis=1))
+            self._commonest.update(zip(new, letters, strict=True))
+        return np.array([self._commonest[column] for column in columns])
 
     def _draw_cells(self, painter: QPainter) -> None:
         rows, columns, tree = self._rows, self.columns, self._document.tree
         alignment, visible = self._document.dataset.alignment, rows.visible
-        leaves = rows.layout.leaves[visible]
-        tokens = alignment.tokens[tree.tips_before[leaves], columns.start : columns.stop]
+        lines = math.ceil(len(visible) * min(1, rows.height * self.devicePixelRatioF()))
+        leaves = rows.layout.leaves[visible[np.arange(lines) * len(visible) // lines]]
+        tokens = alignment.cells(tree.tips_before[leaves], slice(columns.start, columns.stop))
         letters = alignment.alphabet.letters[tokens]
         letters[~tree.is_tip[leaves]] = _BLANK
         coloured = (letters != _GAP) & (letters != _BLANK)
@@ -196,7 +202,7 @@ class AlignmentView(QWidget):
         cells = np.where(coloured, _fills()[letters], np.uint32(plain))
         if not readable:  # Without letters, only a tint can tell residues from gaps.
             cells[usual & ~coloured] = QColor(theme().window).rgb()
-        image = QImage(cells.data, len(columns), len(visible), QImage.Format.Format_RGB32)
+        image = QImage(cells.data, len(columns), lines, QImage.Format.Format_RGB32)
         width, height = len(columns) * self.cell_width, len(visible) * rows.height
         painter.drawImage(QRectF(0, top, width, height), image)
         if not readable:
@@ -231,15 +237,16 @@ class AlignmentView(QWidget):
     def _draw_ruler(self, painter: QPainter) -> None:
         colours, site, hits = theme(), self._document.site, self._findings.hits
         reference = self._document.analysis.reference
-        step = round_step(48 / self.cell_width, 1)
+        width, columns = self.cell_width, self.columns
+        step = round_step(48 / width, 1)
         painter.setFont(font(11))
-        for column in self.columns:
-            x = self.left_of(column) + self.cell_width / 2
+        for column in columns:
+            x = (column - columns.start + 0.5) * width
             number = int(reference.positions[column]) if reference else column + 1
             if hits[column]:
-                mark = QRectF(self.left_of(column) + 1, HEADER - 4, self.cell_width - 2, 3)
+                mark = QRectF(x - width / 2 + 1, HEADER - 4, width - 2, 3)
                 painter.fillRect(mark, colours.accent)
-            crowded = site and abs(site - 1 - column) * self.cell_width < 32
+            crowded = site and abs(site - 1 - column) * width < 32
             if column + 1 == site:
                 painter.setFont(font(11, bold=True))
                 painter.setPen(pen(colours.accent))

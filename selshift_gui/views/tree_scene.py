@@ -207,6 +207,6 @@ class TreeScene:
         """The selected site's token for these leaves, and its letter: a gap's for a wedge."""
         tree, alignment = self.layout.tree, self.document.dataset.alignment
         assert self.document.site
-        tokens = alignment.tokens[tree.tips_before[leaves], self.document.site - 1]
+        tokens = alignment.cells(tree.tips_before[leaves], self.document.site - 1)
         tokens[~tree.is_tip[leaves]] = alignment.alphabet.gap
         return tokens, alignment.alphabet.letters[tokens]

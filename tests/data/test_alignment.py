@@ -42,3 +42,17 @@ def test_only_certain_residues_are_counted():
 def test_an_unknown_code_is_refused():
     with pytest.raises(SelShiftError, match="no NCBI genetic code 7"):
         genetic_code(7)
+
+
+def test_reordered_rows_share_their_cells_and_read_as_a_copy_would():
+    rng = np.random.default_rng(1)
+    whole = Alignment.from_codons(list("abcdefg"), rng.integers(61, size=(7, 9)))
+    part, copy = whole.with_rows([6, 1, 4, 3]).with_rows([2, 0, 1]), whole.tokens[[4, 6, 1]]
+    assert part.names == ("e", "g", "b")
+    assert np.shares_memory(part.stored, whole.stored)
+    assert part.sequence(1) == whole.sequence(6)
+    for rows in 1, slice(1, None), np.array([2, 0]):
+        for sites in 3, slice(2, 8, 2):
+            assert np.array_equal(part.cells(rows, sites), copy[rows, sites])
+    assert np.array_equal(part.with_sites([8, 0]).tokens, copy[:, [8, 0]])
+    assert np.array_equal(part.tokens, copy)

@@ -122,7 +122,7 @@ def test_any_small_gene_gives_a_sound_result(seed, tips, sites, length, frequenc
     gene = branch_site_gene(seed, tips, sites + 1, 5, length)
     tokens = gene.alignment.tokens.copy()
     tokens[:, 0] = 0
-    gene = replace(gene, alignment=replace(gene.alignment, tokens=tokens))
+    gene = replace(gene, alignment=gene.alignment.with_tokens(tokens))
     gene = gene.with_painting(Painting.blank(gene.tree).painted(gene.tree.tips[0], 1))
     found = result(gene, frequencies=frequencies, lengths=lengths)
     assert found.gene["statistic"] >= 0

@@ -48,7 +48,7 @@ def gene(seed, num_tips=6, num_sites=8, num_conditions=2, code=1):
     tips = evolve_fitness(tree, painting.branches, genetic_code(code), mutation, fitness, rng).tips
     alignment = Alignment.from_codons(tree.tip_names, tips, code)
     tokens = np.where(rng.random(tips.shape) < 0.1, alignment.alphabet.gap, alignment.tokens)
-    return Dataset(replace(alignment, tokens=tokens), tree, painting)
+    return Dataset(alignment.with_tokens(tokens), tree, painting)
 
 
 def started(dataset, seed=1):

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from selshift.analysis.analysis import Analysis
+from selshift.analysis.detection import detect
 from selshift.data.painting import UNKNOWN, Painting
 from selshift.data.tree_edits import ladderise, prune, reroot
 from selshift_gui import document as documents
@@ -206,17 +205,24 @@ def test_any_edits_can_be_undone_and_redone(steps):
 
 def test_the_history_has_a_bound_on_its_memory(monkeypatch):
     dataset = random_dataset(1)
-    monkeypatch.setattr(documents, "_HISTORY_BYTES", 3 * dataset.alignment.tokens.nbytes)
+    monkeypatch.setattr(documents, "_HISTORY_NODES", 3 * dataset.tree.num_nodes)
     document = Document(Analysis(dataset))
     for _ in range(10):
         document.edit_tree("Reroot", reroot(document.tree, 3))
-    for _ in range(20):
-        document.repaint("Paint", replace(document.painting))
-    undone = []
+    undone = 0
     while document.undo_name:
-        undone.append(document.undo_name)
         document.undo()
-    assert undone == ["Paint"] * 20 + ["Reroot"] * 3
+        undone += 1
+    assert 3 <= undone <= 4
+
+
+def test_editing_the_tree_copies_no_alignment(user, gene, tmp_path):
+    user.show(detect(gene, "multinomial"))
+    user.bench.editing.reroot(5)
+    user.settle()
+    user.window.save(tmp_path / "edited.selshift")
+    assert user.bench.session.findings.evidence
+    assert "tokens" not in vars(user.document.dataset.alignment)
 
 
 def test_paint_is_narrowed_to_tips_or_stems(user, gene):

@@ -38,7 +38,7 @@ def reference_from_row(alignment: Alignment, name: str, first: int = 1) -> Refer
     """Number by one of the alignment's sequences, whose first residue is number `first`."""
     if name not in alignment.names:
         raise SelShiftError(f"The alignment has no sequence named '{name}'.")
-    letters = alignment.alphabet.letters[alignment.tokens[alignment.names.index(name)]]
+    letters = alignment.alphabet.letters[alignment.cells(alignment.names.index(name))]
     present = letters != ord("-")
     positions = np.where(present, np.cumsum(present) + position_offset(first), 0)
     return Reference(name, positions, letters.tobytes().decode())

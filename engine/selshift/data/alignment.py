@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,19 +10,29 @@ from selshift.data.alphabet import Alphabet, Kind, alphabet
 from selshift.data.arrays import frozen
 from selshift.data.genetic_code import AMINO_ACIDS, GeneticCode
 
+Indices = int | slice | Sequence[int] | np.ndarray
+_ALL = slice(None)
+
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
-    """Named rows of tokens, which `alphabet` explains. Column i is the user's site i + 1."""
+    """Named rows of tokens, which `alphabet` explains. Column i is the user's site i + 1.
+
+    Attributes:
+        stored: The cells, which alignments that differ only in their rows share.
+        order: Each sequence's row in `stored`, unless they are all there and in order.
+    """
 
     names: tuple[str, ...]
-    tokens: np.ndarray
+    stored: np.ndarray
     alphabet: Alphabet
+    order: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         dtype = np.uint16 if self.is_codon else np.uint8
-        object.__setattr__(self, "tokens", frozen(self.tokens, dtype))
-        if self.tokens.ndim != 2 or len(self.tokens) != len(self.names):
+        object.__setattr__(self, "stored", frozen(self.stored, dtype))
+        rows = self.stored if self.order is None else self.order
+        if self.stored.ndim != 2 or len(rows) != len(self.names):
             raise ValueError("An alignment needs one row of tokens for each name.")
 
     @classmethod
@@ -44,7 +55,7 @@ class Alignment:
 
     @property
     def num_sites(self) -> int:
-        return self.tokens.shape[1]
+        return self.stored.shape[1]
 
     @property
     def is_codon(self) -> bool:
@@ -54,15 +65,30 @@ class Alignment:
     def code(self) -> GeneticCode:
         return self.alphabet.code
 
+    @cached_property
+    def tokens(self) -> np.ndarray:
+        """Every cell, as (row, site). After `with_rows` this is a copy, which `cells` avoids."""
+        return frozen(self.cells())
+
+    def cells(self, rows: Indices = _ALL, sites: int | slice = _ALL) -> np.ndarray:
+        """The same as `tokens[rows, sites]`."""
+        return self.stored[rows if self.order is None else self.order[rows], sites]
+
     def sequence(self, row: int) -> str:
-        return self.alphabet.spellings[self.tokens[row]].tobytes().decode()
+        return self.alphabet.spellings.take(self.cells(row), axis=0).tobytes().decode()
+
+    def with_tokens(self, tokens: np.ndarray) -> "Alignment":
+        return Alignment(self.names, tokens, self.alphabet)
 
     def with_rows(self, rows: Sequence[int] | np.ndarray) -> "Alignment":
-        names = tuple(self.names[row] for row in rows)
-        return replace(self, names=names, tokens=self.tokens[np.asarray(rows, np.intp)])
+        """No cell is copied, so that editing a large tree is quick and its undo is small."""
+        rows = np.array(rows, np.intp)
+        names = tuple([self.names[row] for row in rows.tolist()])
+        return replace(self, names=names, order=rows if self.order is None else self.order[rows])
 
     def with_sites(self, sites: Sequence[int] | np.ndarray | slice) -> "Alignment":
-        return replace(self, tokens=self.tokens[:, sites])
+        cells = self.stored[:, sites]
+        return self.with_tokens(cells if self.order is None else cells[self.order])
 
     def translated(self) -> "Alignment":
         protein = alphabet("protein", self.code.number)
@@ -76,7 +102,7 @@ class Alignment:
         step = max(1, 2**15 // self.num_sequences)  # The indices then stay in the cache.
         for start in range(0, self.num_sites, step):
             block = counts[start : start + step]
-            cells = bins.take(self.tokens[:, start : start + step])
+            cells = bins.take(self.cells(sites=slice(start, start + step)))
             cells += size * (groups[:, None] + num_groups * np.arange(len(block)))
             block[:] = np.bincount(cells.ravel(), minlength=block.size).reshape(block.shape)
         return counts[:, :, :-1]

@@ -85,7 +85,7 @@ class Tree:
 
     @cached_property
     def tip_names(self) -> tuple[str, ...]:
-        return tuple(self.labels[tip] for tip in self.tips.tolist())
+        return tuple([self.labels[tip] for tip in self.tips.tolist()])
 
     @cached_property
     def tips_before(self) -> np.ndarray:

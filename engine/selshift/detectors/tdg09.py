@@ -47,7 +47,7 @@ def _without_singletons(alignment: Alignment) -> tuple[Alignment, np.ndarray]:
     residues = alignment.alphabet.residues[alignment.tokens]
     kept = is_kept[np.arange(alignment.num_sites), residues]
     tokens = np.where(kept, alignment.tokens, alignment.alphabet.gap)
-    return replace(alignment, tokens=tokens), (counts == 1).any(axis=1)
+    return alignment.with_tokens(tokens), (counts == 1).any(axis=1)
 
 
 def _switching_midway(dataset: Dataset) -> Dataset:

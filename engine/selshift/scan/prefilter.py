@@ -22,7 +22,7 @@ def run_filtered(dataset: Dataset, method: str, options: Options, level: float, 
     filtered = MULTINOMIAL.run(known, {}, job).columns["p"] > level
     filtered &= SiteDesign.of_branches(known).tested
     tokens = np.where(filtered, alignment.alphabet.gap, alignment.tokens)
-    blanked = replace(dataset, alignment=replace(alignment, tokens=tokens))
+    blanked = replace(dataset, alignment=alignment.with_tokens(tokens))
     ((_, run),) = run_methods(blanked, method, options={method: options}, job=job)
     untested = np.where(filtered, FILTERED, run.result.untested)
     return replace(run, dataset=dataset, result=replace(run.result, untested=untested))

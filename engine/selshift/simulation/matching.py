@@ -73,7 +73,7 @@ def with_gaps_of(simulated: Dataset, real: Alignment, rng: np.random.Generator) 
     alignment = simulated.alignment if real.is_codon else simulated.alignment.translated()
     sampled = real.tokens[:, rng.integers(real.num_sites, size=alignment.num_sites)]
     tokens = np.where(real.alphabet.residues[sampled] < 0, real.alphabet.gap, alignment.tokens)
-    return replace(simulated, alignment=replace(alignment, tokens=tokens))
+    return replace(simulated, alignment=alignment.with_tokens(tokens))
 
 
 def _divergence(alignment: Alignment, silent: bool) -> float:

@@ -177,7 +177,7 @@ def _with_gaps(alignment: Alignment, share: float, rng: np.random.Generator) -> 
     for row in np.argsort(alignment.names):
         stretches = np.cumsum(rng.random(alignment.num_sites) < 1 / _MEAN_GAP_CODONS)
         tokens[row, (rng.random(stretches[-1] + 1) < share)[stretches]] = alignment.alphabet.gap
-    return replace(alignment, tokens=tokens)
+    return alignment.with_tokens(tokens)
 
 
 def _notices(

@@ -103,7 +103,7 @@ def check_site(dataset: Dataset, site: int) -> None:
 
 def _coverage(dataset: Dataset, site: int, counts: np.ndarray) -> Iterator[Coverage]:
     alignment, code, tips = dataset.alignment, dataset.alignment.code, tips_per_condition(dataset)
-    states = alignment.alphabet.codons[alignment.tokens[:, site - 1]]
+    states = alignment.alphabet.codons[alignment.cells(sites=site - 1)]
     for index in np.flatnonzero(tips):
         certain = (dataset.tip_conditions == index) & (states >= 0) & alignment.is_codon
         yield Coverage(

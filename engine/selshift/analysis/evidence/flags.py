@@ -129,7 +129,7 @@ def _codons_of(dataset: Dataset, site: int, residue: int) -> list[str]:
 
 def _codon_counts(dataset: Dataset, site: int) -> np.ndarray:
     alignment = dataset.alignment
-    codons = alignment.alphabet.codons[alignment.tokens[:, site - 1]]
+    codons = alignment.alphabet.codons[alignment.cells(sites=site - 1)]
     return np.bincount(codons[codons >= 0], minlength=len(alignment.code.codons))
 
 
@@ -152,8 +152,8 @@ def _third_positions(dataset: Dataset) -> str:
 def third_position_gc(dataset: Dataset) -> tuple[float, float]:
     """The share of G and C in the background's codons, and in the foreground's."""
     alignment, conditions = dataset.alignment, dataset.tip_conditions
-    step = 1 + alignment.tokens.size // _GC3_SAMPLE_CELLS
-    codons = alignment.alphabet.codons[alignment.tokens[:, ::step]]
+    step = 1 + alignment.num_sequences * alignment.num_sites // _GC3_SAMPLE_CELLS
+    codons = alignment.alphabet.codons[alignment.cells(sites=slice(None, None, step))]
     strong = np.array([codon[2] in "GC" for codon in alignment.code.codons] + [False])[codons]
     background, foreground = (
         strong[rows].sum() / max(1, (codons[rows] >= 0).sum())

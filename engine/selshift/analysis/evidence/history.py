@@ -41,7 +41,7 @@ class History:
 
 def reconstruct(dataset: Dataset, site: int, job: Job | None = None) -> History:
     tree, alignment = dataset.tree, dataset.alignment
-    observed = alignment.alphabet.residues[alignment.tokens[:, site - 1]]
+    observed = alignment.alphabet.residues[alignment.cells(sites=site - 1)]
     certain_before = np.r_[0, np.cumsum(observed >= 0)][tree.tips_before]
     known = certain_before[tree.clade_ends] > certain_before[:-1]
     posteriors = _fit(dataset, job).posteriors([site - 1], job)[0]

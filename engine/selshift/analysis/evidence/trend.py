@@ -75,7 +75,7 @@ def site_trend(analysis: Analysis, site: int) -> Trend | None:
     alignment, gradient = analysis.dataset.alignment, analysis.dataset.gradient
     if gradient is None or not gradient.varies:
         return None
-    residues = alignment.alphabet.residues[alignment.tokens[:, site - 1]]
+    residues = alignment.alphabet.residues[alignment.cells(sites=site - 1)]
     residues = np.where(np.isnan(gradient.at_tips), -1, residues)
     counts = np.bincount(residues[residues >= 0], minlength=len(AMINO_ACIDS))
     shown = [i for i in np.argsort(-counts, kind="stable")[:_MOST_RESIDUES] if counts[i]]

@@ -160,6 +160,6 @@ def _sources(sources: Iterable[Source]) -> list[schema.SourceRecord]:
 def _contains(whole: Alignment, part: Alignment) -> bool:
     rows = {name: row for row, name in enumerate(whole.names)}
     return whole.alphabet == part.alphabet and all(
-        name in rows and np.array_equal(whole.tokens[rows[name]], tokens)
-        for name, tokens in zip(part.names, part.tokens, strict=True)
+        name in rows and np.array_equal(whole.cells(rows[name]), part.cells(row))
+        for row, name in enumerate(part.names)
     )

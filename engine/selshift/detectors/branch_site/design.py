@@ -1,6 +1,5 @@
 """What is tested: the sets of branches, and the codons as codeml reads them."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -49,7 +48,7 @@ def as_codeml_reads(alignment: Alignment) -> Alignment:
     for shift in 0, 4, 8:
         tokens[1:] |= np.where(tokens[1:] >> shift & 15, 0, 15 << shift)
     tokens[alignment.alphabet.stops[tokens]] = alignment.alphabet.gap
-    return replace(alignment, tokens=tokens.astype(np.uint16)[alignment.tokens])
+    return alignment.with_tokens(tokens.astype(np.uint16)[alignment.tokens])
 
 
 def _every_branch(tree: Tree) -> list[Foreground]:

@@ -118,7 +118,7 @@ class TreeFrame:
     def _letters(self, site: int) -> list[str]:
         """Each row's residue; for a collapsed clade, its commonest, in lower case if it varies."""
         alignment, tree = self.dataset.alignment, self.dataset.tree
-        codes = alignment.alphabet.letters[alignment.tokens[:, site - 1]]
+        codes = alignment.alphabet.letters[alignment.cells(sites=site - 1)]
         shown = list(codes[tree.tips_before[self.layout.leaves]].tobytes().decode())
         for node in self.layout.collapsed:
             counts = np.bincount(codes[tree.rows(node)])
