@@ -17,6 +17,16 @@ def peer(program):
     return shutil.which(program) or pytest.skip(f"needs {program}")
 
 
+def peer_reaches(ours, fit):
+    """codeml starts at random and may stop short, so it gets several tries. None may beat us."""
+    for _ in range(8):
+        shortfall = np.subtract(ours, fit())
+        assert shortfall.min() > -0.01
+        if shortfall.max() < 0.005:
+            break
+    return shortfall.max() < 0.01
+
+
 def random_tree(rng, num_tips, mean_length=0.1, polytomies=False):
     parents = [-1] * num_tips
     free = list(range(num_tips))

@@ -11,7 +11,7 @@ from selshift.models.named import named_model
 from selshift.phylogeny.gene_model import FittedTree, GeneModel
 from selshift.phylogeny.splits import branch_splits
 from selshift.runtime.job import Job
-from tests.support import peer
+from tests.support import peer, peer_reaches
 from tests.tree_support import (
     M3,
     M3_OF_QUINTETS,
@@ -56,8 +56,9 @@ def test_phyml(name, options, tmp_path):
 )
 def test_codeml(name, settings, tmp_path):
     peer("codeml")
-    (theirs,) = codeml_lnls(tmp_path, GENE.alignment, [GENE.tree], *settings)
-    assert fitted(name)[0] == pytest.approx(theirs, abs=0.01)
+    assert peer_reaches(
+        fitted(name)[0], lambda: codeml_lnls(tmp_path, GENE.alignment, [GENE.tree], *settings)
+    )
 
 
 @pytest.mark.parametrize(("number", "lnl"), [(5, -4066.218), (12, -4078.564)])

@@ -21,7 +21,7 @@ from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import write_folder
 from selshift.runtime.job import Job
 from tests.gene_support import branch_site_gene, codeml_lnl, codeml_posteriors
-from tests.support import peer
+from tests.support import peer, peer_reaches
 
 
 def codeml(folder, model, overrides=""):
@@ -54,8 +54,8 @@ def test_codeml_finds_the_same_likelihoods_and_posteriors(case, tmp_path):
     dataset = example(case) if case == "lysozyme" else untidy(branch_site_gene(3, 4, 80, 10, 0.2))
     ours = exported(dataset, tmp_path)
     quicker = "method = 0\n" * (case == "selected")
-    theirs = [*codeml(tmp_path, "null", quicker), *codeml(tmp_path, "alternative", quicker)]
-    assert theirs == pytest.approx([ours.gene["lnl_null"], ours.gene["lnl_alt"]], abs=0.01)
+    assert peer_reaches(ours.gene["lnl_null"], lambda: codeml(tmp_path, "null", quicker))
+    assert peer_reaches(ours.gene["lnl_alt"], lambda: codeml(tmp_path, "alternative", quicker))
     assert ours.gene["statistic"] > 1
     posteriors = [ours.columns["neb"], ours.columns["posterior"]]
     np.testing.assert_allclose(posteriors, codeml_posteriors(tmp_path), atol=0.01)
@@ -68,7 +68,7 @@ def test_proportional_lengths_for_each_group(tmp_path):
     gene = gene.with_painting(gene.painting.of(branches))
     tests = exported(gene, tmp_path, lengths="proportional").gene["tests"]
     ours = [test["lnl_null"] for test in sorted(tests, key=lambda test: test["foreground"])]
-    assert codeml(tmp_path, "null") == pytest.approx(ours, abs=0.01)
+    assert peer_reaches(ours, lambda: codeml(tmp_path, "null"))
 
 
 @pytest.mark.parametrize(
