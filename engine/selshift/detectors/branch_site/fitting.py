@@ -121,10 +121,11 @@ class Gene:
         first = np.clip(np.abs(BEB_OMEGA0 - fit.values[1]).argmin() - 1, 0, len(BEB_OMEGA0) - 3)
         rows, counts = np.arange(first, first + 3), self.patterns.counts
         grid = self._beb_grid(foreground, BEB_OMEGA0[rows], kappa, times, job)
-        bayes, weights = bayes_empirical_bayes(grid, counts, job)
+        bayes, weights = bayes_empirical_bayes(grid, counts, job.part(0, 0.5))
         if weights[[0, -1]] @ (rows[[0, -1]] != (0, len(BEB_OMEGA0) - 1)) > _NO_WEIGHT:
             rest = self._beb_grid(foreground, np.delete(BEB_OMEGA0, rows), kappa, times, job)
-            bayes, _ = bayes_empirical_bayes(np.concatenate([grid[:-1], rest]), counts, job)
+            whole = np.concatenate([grid[:-1], rest])
+            bayes, _ = bayes_empirical_bayes(whole, counts, job.part(0.5, 1))
         return np.minimum(np.array([naive, bayes])[:, 2:].sum(axis=1), 1)[:, self.patterns.of_site]
 
     def _fit(self, model: Model, starts: list[Start], job: Job, near: Fit | None = None) -> Fit:
