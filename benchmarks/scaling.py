@@ -16,6 +16,12 @@ from selshift.simulation.trees import birth_death
 SIZES = (40, 300), (400, 300), (40, 3000)
 COMPUTATIONS = {
     **{name: partial(selshift.detect, methods=name) for name in DETECTORS},
+    # A fixed length of chain, since convergence would take minutes.
+    "diffsel": partial(
+        selshift.detect,
+        methods="diffsel",
+        options={"diffsel": {"draws": 200, "max_iterations": 200}},
+    ),
     "default": selshift.detect,
     "fit-lengths": selshift.fit_branch_lengths,
     "tree-quick": partial(selshift.infer_tree, search="spr"),

@@ -1,4 +1,4 @@
-"""`selshift tree` beside IQ-TREE under GY+F3X4, on one core, with IQ-TREE scoring both trees.
+"""`selshift tree` beside IQ-TREE, on one core, with IQ-TREE scoring both trees.
 
 With no arguments it compares the quick searches. `--default` compares the default searches on two
 small genes, and `--large` runs the largest case of Gil et al. 2013 on two cores.
@@ -24,6 +24,7 @@ from tests.support import random_tree
 from tests.tree_support import M3, iqtree_arguments, iqtree_fit, simulated_gene, write_for_peers
 
 MODEL = "GY+F3X4"
+LEVELS = {MODEL: "codon", "GTR+G4": "nucleotide", "LG+G4": "amino acid"}
 
 
 def selshift_tree(folder, *options):
@@ -32,16 +33,18 @@ def selshift_tree(folder, *options):
     return seconds, parse_newick((folder / "out/tree.nwk").read_text())[0]
 
 
-def compare(folder, title, alignment, quick):
+def compare(folder, title, alignment, quick, model=MODEL):
+    level = LEVELS[model]
     alignment = replace(alignment, names=tuple(plain_names(alignment.names)))
-    write_for_peers(folder, alignment)
-    command = ["iqtree2", *iqtree_arguments(alignment, MODEL, "codon"), *["-fast"] * quick]
+    write_for_peers(folder, alignment.translated() if level == "amino acid" else alignment)
+    command = ["iqtree2", *iqtree_arguments(alignment, model, level), *["-fast"] * quick]
     _, their_seconds = program_seconds(command, cwd=folder)
     theirs = parse_newick((folder / "a.treefile").read_text())[0]
-    (_, seconds), ours = selshift_tree(folder, "--threads", "1", *["--search", "spr"] * quick)
-    lnl, their_lnl = (iqtree_fit(folder, alignment, t, MODEL, "codon")[0] for t in (ours, theirs))
+    options = "--threads", "1", "--model", model, *["--search", "spr"] * quick
+    (_, seconds), ours = selshift_tree(folder, *options)
+    lnl, their_lnl = (iqtree_fit(folder, alignment, t, model, level)[0] for t in (ours, theirs))
     print(
-        f"{title:28} {lnl:10.2f} {seconds:6.1f} {their_lnl:10.2f} {their_seconds:6.1f} "
+        f"{title:24} {model:8} {lnl:10.2f} {seconds:6.1f} {their_lnl:10.2f} {their_seconds:6.1f} "
         f"{their_seconds / seconds:6.1f}",
         flush=True,
     )
@@ -65,7 +68,7 @@ def main(folder):
     if "--large" in sys.argv:
         return largest_case(folder)
     print(
-        f"{'Processor seconds':28} {'SelShift':>10} {'s':>6} {'IQ-TREE':>10} {'s':>6} {'Ratio':>6}"
+        f"{'Processor seconds':33} {'SelShift':>10} {'s':>6} {'IQ-TREE':>10} {'s':>6} {'Ratio':>6}"
     )
     if "--default" in sys.argv:
         pepc = load(SHARED_DATA / "cyperaceae/codons.fasta", SHARED_DATA / "cyperaceae/tree.nhx")
@@ -73,9 +76,13 @@ def main(folder):
         tree = random_tree(np.random.default_rng(1), 25)
         simulated = simulate_omega(tree, Painting.blank(tree), [200], [0.3]).alignment
         compare(folder, "Simulated, 25 × 200", simulated, quick=False)
-        return compare(folder, "PEPC, 20 × 300", part, quick=False)
+        for model in LEVELS:
+            compare(folder, "PEPC, 20 × 300", part, False, model)
+        return None
     lactamase = load_alignment(SHARED_DATA / "lactamase/codons.fasta").alignment
-    return compare(folder, "Quick: lactamase, 85 × 286", lactamase, quick=True)
+    for model in LEVELS:
+        compare(folder, "Lactamase, 85 × 286", lactamase, True, model)
+    return None
 
 
 if __name__ == "__main__":
