@@ -6,7 +6,7 @@ from selshift.analysis.detection import detect
 from selshift.analysis.examples import example
 from selshift.analysis.histories import average_over_histories
 from selshift.analysis.loading import load, load_tree
-from selshift.analysis.numbering_alignment import find_reference
+from selshift.analysis.numbering_alignment import number_sites
 from selshift.analysis.power import power
 from selshift.analysis.repainting import repainting_control
 from selshift.analysis.rivals.running import compare_trees
@@ -35,11 +35,11 @@ __all__ = [
     "detect",
     "example",
     "export",
-    "find_reference",
     "fit_branch_lengths",
     "infer_tree",
     "load",
     "load_tree",
+    "number_sites",
     "open_analysis",
     "open_scan",
     "power",

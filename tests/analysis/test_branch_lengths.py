@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from selshift.analysis.ancestors import Ancestors
 from selshift.analysis.branch_lengths import fit_branch_lengths
+from selshift.analysis.evidence.ancestral_residues import AncestralResidues
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
@@ -98,9 +98,11 @@ def test_can_be_cancelled():
 
 def test_ancestors_follow_their_clades_in_any_unit():
     gene = quartet("KAW-" + "G" * 20, "KAW-" + "G" * 20, "EAW-" + "G" * 20, "E-F-" + "G" * 20)
-    found = Ancestors.fit(gene).posteriors([2, 0, 1])
+    found = AncestralResidues.fit(gene).posteriors([2, 0, 1])
     best = ["".join(AMINO_ACIDS[i] for i in site) for site in found[:, [1, 4]].argmax(axis=2)]
     assert best == ["WW", "KE", "AA"]
     np.testing.assert_allclose(found.sum(axis=2), 1, atol=1e-5)
-    in_years = Ancestors.fit(with_lengths(gene, gene.tree.lengths * 1e7)).posteriors([2, 0, 1])
+    in_years = AncestralResidues.fit(with_lengths(gene, gene.tree.lengths * 1e7)).posteriors(
+        [2, 0, 1]
+    )
     np.testing.assert_allclose(in_years, found, atol=1e-5)

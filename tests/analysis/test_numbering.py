@@ -3,13 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from selshift import Analysis, Dataset, number_sites, site_table
 from selshift.analysis.loading import load
 from selshift.analysis.numbering import reference_from_row, site_name
 from selshift.analysis.numbering_alignment import reference_from_sequence
 from selshift.data.alignment import Alignment
 from selshift.data.genetic_code import AMINO_ACIDS, genetic_code
+from selshift.data.painting import Painting
 from selshift.runtime.errors import SelShiftError
 from tests.report.samples import small_dataset
+from tests.support import ladder
 
 
 def random_protein(seed, length=120):
@@ -72,3 +75,33 @@ def test_codon_329_of_pepc_is_a780s_of_maize(shared):
     fullest = max(map(padded.sequence, range(79)), key=lambda row: -row.count("-"))
     reference = reference_from_sequence(dataset.alignment, "maize", fullest.replace("-", "X"))
     assert site_name(dataset, reference, 329) == "A780S"
+
+
+def trimmed_and_whole(tmp_path, trimmed, whole):
+    kind = "codon" if set("".join(trimmed)) <= set("ACGT-") else "protein"
+    tree = ladder(3, 0.1)
+    alignment = Alignment.from_strings(dict(zip(tree.tip_names, trimmed, strict=True)), kind)
+    rows = zip(tree.tip_names, whole, strict=True)
+    (tmp_path / "whole").write_text("".join(f">{n} gene\n{s}\n" for n, s in reversed([*rows])))
+    analysis = Analysis(Dataset(alignment, tree, Painting.blank(tree)))
+    return site_table(number_sites(analysis, untrimmed=tmp_path / "whole"))[
+        "untrimmed_site"
+    ].cells()
+
+
+@pytest.mark.parametrize(
+    ("trimmed", "whole", "columns"),
+    [
+        (["MKW", "MRW", "M-W"], ["MP-KLW", "M-ERIW", "M--QLW"], [1, 4, 6]),
+        (["ME", "ME", "MF"], ["MMEK", "MMEK", "MMFK"], [None, 3]),
+        (["AAGTGG"] * 3, ["AAAAAG---TGGTAA"] * 3, [2, 4]),
+        (["AAGTGG"] * 3, ["MKPW"] * 3, [2, 4]),
+    ],
+)
+def test_columns_before_trimming(tmp_path, trimmed, whole, columns):
+    assert trimmed_and_whole(tmp_path, trimmed, whole) == columns
+
+
+def test_another_alignment_is_not_taken_for_the_untrimmed_one(tmp_path):
+    with pytest.raises(SelShiftError, match=r"whole: .*site 2"):
+        trimmed_and_whole(tmp_path, ["ME", "ME", "MF"], ["MEK", "MEK", "MEK"])

@@ -63,6 +63,8 @@ def full_analysis():
         dataset=replace(edited, true_shifts=(2,)),
         unknown_runs={"future": Run(future, analysis.dataset, 2**70, "9.0")},
         fdr=0.1,
+        untrimmed=np.array([3, 4, 0, 8, 9]),
+        collapsed=(edited.tree.tip_names[-2:],),
     )
 
 
@@ -138,6 +140,9 @@ def test_version_1_opens():
     assert table["change"].text(1) == "A780S"
     assert table["multinomial_lnl_null"].values[1] == pytest.approx(12 * np.log(0.5))
     assert analysis.notes[2] == "=1+1"
+    assert [table["untrimmed_site"].text(row) for row in (1, 2)] == ["4", "NA"]
+    assert table["multinomial_reason"].text(0) == "invariant"
+    assert analysis.dataset.tree.clade_sizes[[*analysis.collapsed_nodes]].tolist() == [2]
     graded = analysis.unknown_runs["graded"].dataset
     assert graded.painting.trait.log
     assert graded.gradient.describe(graded.tree.tips[2]) == "mass 5"
@@ -149,7 +154,8 @@ def test_version_1_opens():
 
 def test_a_column_from_a_later_release_is_shown(reopen, content):
     def add(manifest, members):
-        manifest["runs"][1]["columns"]["verdict"] = list("abcde")
+        manifest["runs"][1]["columns"]["verdict"] = {"values": list("abcde"), "indices": "v.i4"}
+        members["v.i4"] = np.arange(5, dtype="<i4").tobytes()
 
     assert site_table(reopen(rewritten(content, add)))["multinomial_verdict"].text(2) == "c"
 
@@ -190,6 +196,7 @@ def test_a_changed_byte_is_noticed_or_harmless(reopen, content, place, flip):
         lambda m, _: m.update(dataset=5),
         lambda m, _: m.update(fdr=2),
         lambda m, _: m.pop("runs"),
+        lambda m, _: m["runs"][1]["untested"]["values"].pop(),
         lambda m, _: m["notes"][0].update(site=6),
         lambda m, _: m["alignments"][0].update(num_sites=10**15),
         lambda m, _: m["alignments"][0].update(genetic_code=7),
@@ -205,7 +212,12 @@ def test_an_inconsistent_file_is_damaged(reopen, content, change):
         reopen(rewritten(content, change))
 
 
-def test_unpacking_is_bounded(reopen, content, monkeypatch):
-    monkeypatch.setattr(schema, "MAX_UNPACKED_BYTES", 5000)
+def test_unpacking_is_bounded_but_whatever_is_saved_opens(reopen, monkeypatch):
+    tree = ladder(50, 1.0)
+    alignment = Alignment.from_strings(dict.fromkeys(tree.tip_names, "A" * 20_000), "protein")
+    analysis = Analysis(Dataset(alignment, tree, Painting.blank(tree)))
+    deflated = analysis_bytes(analysis)
+    monkeypatch.setattr(schema, "SAFE_BYTES", 5000)
     with pytest.raises(SelShiftError, match="unpacks to more than"):
-        reopen(content)
+        reopen(deflated)
+    assert_same(analysis, reopen(analysis_bytes(analysis)))

@@ -1,6 +1,6 @@
 """A data set with everything that has been found or noted about it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -34,6 +34,8 @@ class Analysis:
         runs: The latest run of each method, by the method's name.
         fdr: The false discovery rate at which sites are called.
         reference: The sequence by which sites are also numbered, if any.
+        untrimmed: Each site's column before trimming, or 0 where that is unknown.
+        collapsed: The clades that are drawn as wedges, each by its first and last tip.
         notes: The user's notes, by site number from 1.
         unknown_runs: Runs of methods from a later release: not shown, but saved again.
         comparison: The latest comparison with rival trees, if any.
@@ -48,12 +50,11 @@ class Analysis:
     unknown_runs: Mapping[str, Run] = field(default_factory=dict)
     comparison: Comparison | None = None
     species: Species | None = None
+    untrimmed: np.ndarray | None = None
+    collapsed: tuple[tuple[str, str], ...] = ()
 
     def __post_init__(self) -> None:
-        if not 0 < self.fdr < 1:
-            raise SelShiftError(
-                f"The false discovery rate must be between 0 and 1, not {self.fdr}."
-            )
+        check_fdr(self.fdr)
 
     def __getitem__(self, method: str) -> MethodResult:
         name = detector(method).name
@@ -63,6 +64,19 @@ class Analysis:
 
     def with_runs(self, runs: Mapping[str, Run]) -> "Analysis":
         return replace(self, runs={**self.runs, **runs})
+
+    def with_collapsed(self, nodes: Iterable[int]) -> "Analysis":
+        tree = self.dataset.tree
+        clades = (tree.tip_names[tree.rows(node)] for node in sorted(nodes))
+        return replace(self, collapsed=tuple((tips[0], tips[-1]) for tips in clades))
+
+    @property
+    def collapsed_nodes(self) -> frozenset[int]:
+        """Those of `collapsed` that the tree still has, short of its root."""
+        tree = self.dataset.tree
+        tips = dict(zip(tree.tip_names, tree.tips.tolist(), strict=True))
+        ends = ([tips[a], tips[b]] for a, b in self.collapsed if a in tips and b in tips)
+        return frozenset(map(tree.common_ancestor, ends)) - {0}
 
     def hits(self, method: str) -> np.ndarray:
         """The sites, numbered from 1, that a method calls, strongest first."""
@@ -83,3 +97,8 @@ class Analysis:
             return None if then.painting.trait == now.painting.trait else "painting"
         painted = then.painting.branches[before.sources], now.painting.branches[after.sources]
         return None if np.array_equal(*painted) else "painting"
+
+
+def check_fdr(fdr: float) -> None:
+    if not 0 < fdr < 1:
+        raise SelShiftError(f"The false discovery rate must be between 0 and 1, not {fdr}.")

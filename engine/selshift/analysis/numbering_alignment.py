@@ -1,13 +1,16 @@
-"""Number sites by a protein that is not in the alignment, such as that of a known structure."""
+"""Lay other numberings on the sites, such as that of a protein whose structure is known."""
 
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from selshift.analysis.analysis import Analysis
 from selshift.analysis.inputs.names import closest_name, name_key
 from selshift.analysis.numbering import Reference, position_offset, reference_from_row
+from selshift.analysis.untrimmed import untrimmed_sites
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
@@ -19,6 +22,30 @@ from selshift.runtime.files import PathLike
 MAX_CELLS = 2 * 10**9
 _LEAST_IDENTITY = 0.25
 _LEAST_SCORE = 25
+
+
+def number_sites(
+    analysis: Analysis,
+    reference: PathLike | None = None,
+    *,
+    first_residue: int | None = None,
+    untrimmed: PathLike | None = None,
+) -> Analysis:
+    """The analysis with further numbers for its sites, which every export then shows.
+
+    Args:
+        reference: The name of one of the sequences, or a file with one protein or gene.
+        first_residue: The number of the reference's first residue, if not 1.
+        untrimmed: The alignment's file as it was before columns were removed.
+    """
+    if reference is not None:
+        first = 1 if first_residue is None else first_residue
+        analysis = replace(analysis, reference=find_reference(analysis.dataset, reference, first))
+    elif first_residue is not None:
+        raise SelShiftError("A first residue needs the sequence that it numbers (--reference).")
+    if untrimmed is not None:
+        analysis = replace(analysis, untrimmed=untrimmed_sites(analysis.dataset, untrimmed))
+    return analysis
 
 
 def find_reference(dataset: Dataset, name_or_file: PathLike, first: int = 1) -> Reference:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from selshift.analysis.analysis import check_fdr
 from selshift.analysis.detection import detect
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice, counted
@@ -86,8 +87,7 @@ class Power:
         return said
 
     def _hits(self, fdr: float) -> np.ndarray:
-        if not 0 < fdr < 1:
-            raise SelShiftError(f"The false discovery rate must be between 0 and 1, not {fdr}.")
+        check_fdr(fdr)
         return np.array([self.method.hits(result, fdr) for result in self.results])
 
 

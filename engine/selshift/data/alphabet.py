@@ -21,7 +21,6 @@ Kind = Literal["protein", "codon"]
 BASE_LETTERS = "-ACMGRSVTWYHKDBN"  # A letter's position is its bits: A 1, C 2, G 4, T 8.
 AMBIGUOUS_RESIDUES = {"B": "DN", "Z": "EQ", "J": "IL"}
 PROTEIN_LETTERS = AMINO_ACIDS + "BZJXUO*-"
-ANY_AMINO_ACID = (1 << len(AMINO_ACIDS)) - 1
 
 
 @dataclass(frozen=True)

@@ -207,6 +207,7 @@ def export(
         raise SelShiftError(f"There is no layout '{layout}'. The layouts are {listed(STYLES)}.")
     if found.needs_results:
         leading_method(analysis, method)
+    collapsed = collapsed or sorted(analysis.collapsed_nodes)
     choices = Choices(method, sites, layout, collapsed, names, analysis_file)
     shown, notices = analysis, list[Notice]()
     if found.group == "Rivals":

@@ -127,6 +127,10 @@ def _numbering_columns(analysis: Analysis) -> Iterator[SiteColumn]:
     sites = np.arange(analysis.dataset.alignment.num_sites) + 1.0
     about = "The column of the alignment, from 1."
     yield SiteColumn("site", "Site", about, "count", sites.__getitem__)
+    if (columns := analysis.untrimmed) is not None:
+        about = "The column before trimming; NA where several identical columns fit."
+        earlier = np.where(columns > 0, columns, np.nan)
+        yield SiteColumn("untrimmed_site", "Untrimmed", about, "count", earlier.__getitem__)
     if reference := analysis.reference:
         present = reference.positions > 0
         about = f"The number of the residue in {reference.name}; NA where it has a gap."

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from selshift.analysis.analysis import check_fdr
 from selshift.analysis.detection import settled_methods
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.strict_json import json_bytes
@@ -102,8 +103,7 @@ class Scan:
         **choices: Any,
     ) -> "Scan":
         """`scan_genes` explains the arguments."""
-        if not 0 < fdr < 1:
-            raise SelShiftError(f"The false discovery rate must be between 0 and 1, not {fdr}.")
+        check_fdr(fdr)
         minimums = min_foreground, min_background, min_origins
         chosen = (
             settled_methods(DEFAULT_METHODS if methods is None else methods, options),

@@ -5,14 +5,14 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from selshift.analysis.ancestors import Ancestors
+from selshift.analysis.evidence.ancestral_residues import AncestralResidues
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.tree import Tree
 from selshift.runtime.job import Job
 
 # The model is fitted once for a tree, however often it is repainted.
-_FITS: WeakKeyDictionary[Tree, Ancestors] = WeakKeyDictionary()
+_FITS: WeakKeyDictionary[Tree, AncestralResidues] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +50,11 @@ def reconstruct(dataset: Dataset, site: int, job: Job | None = None) -> History:
     return History(tree, residues, np.where(known, posteriors.max(axis=1), np.nan), changed)
 
 
-def _fit(dataset: Dataset, job: Job | None) -> Ancestors:
+def _fit(dataset: Dataset, job: Job | None) -> AncestralResidues:
     fit = _FITS.get(dataset.tree)
     if fit is None or fit.dataset.alignment is not dataset.alignment:
         # The fit gets a copy of the tree, or it would keep its own key alive.
-        fit = _FITS[dataset.tree] = Ancestors.fit(replace(dataset, tree=replace(dataset.tree)), job)
+        fit = _FITS[dataset.tree] = AncestralResidues.fit(
+            replace(dataset, tree=replace(dataset.tree)), job
+        )
     return fit

@@ -11,7 +11,7 @@ from selshift.data.notice import Notice, counted, listed
 from selshift.runtime.errors import SelShiftError
 
 Pairs = Mapping[str, str | None]
-Role = Literal["alignment", "traits", "cds"]
+Role = Literal["alignment", "traits", "cds", "untrimmed"]
 
 _WORD = re.compile(r"[^\W_]+")
 _DESCRIPTION = re.compile(r"\s+|[|@]|/(?=\d+-\d+$)")
@@ -23,6 +23,7 @@ _PLACES = {
     "alignment": ("the alignment", "the tree"),
     "traits": ("the trait table", "the tree"),
     "cds": ("the coding sequences", "the protein alignment"),
+    "untrimmed": ("the untrimmed alignment", "the analysed one"),
 }
 
 

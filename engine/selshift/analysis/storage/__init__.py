@@ -1,6 +1,7 @@
 """Save an analysis as one `.selshift` file, and open it again."""
 
 import io
+import os
 import zipfile
 import zlib
 from pathlib import Path
@@ -8,15 +9,9 @@ from pathlib import Path
 import msgspec
 
 from selshift.analysis.analysis import Analysis
+from selshift.analysis.storage import schema
 from selshift.analysis.storage.packing import pack
-from selshift.analysis.storage.schema import (
-    FORMAT_VERSION,
-    MANIFEST,
-    MAX_MANIFEST_BYTES,
-    MAX_UNPACKED_BYTES,
-    Header,
-    Manifest,
-)
+from selshift.analysis.storage.schema import FORMAT_VERSION, MANIFEST, Header, Manifest
 from selshift.analysis.storage.unpacking import Members, unpack
 from selshift.analysis.strict_json import json_bytes
 from selshift.runtime.errors import SelShiftError
@@ -49,19 +44,21 @@ def analysis_bytes(analysis: Analysis) -> bytes:
     manifest, members = pack(analysis)
     members = {MANIFEST: json_bytes(manifest, indent=None), **members}
     # Never replace a good file with one that would not open.
-    total = sum(map(len, members.values()))
-    if len(members[MANIFEST]) > MAX_MANIFEST_BYTES or total > MAX_UNPACKED_BYTES // 4:
-        raise SelShiftError("The analysis is too large to save. Split the alignment into genes.")
     try:
         msgspec.json.decode(members[MANIFEST], type=Manifest)
     except msgspec.ValidationError as error:
         raise SelShiftError(f"The analysis cannot be saved: {error}.") from error
 
+    # Each data set takes its own copy of its sequences on opening.
+    sequences = sum(len(members[record.sequences]) for record in manifest.alignments)
+    small = (
+        sum(map(len, members.values())) + len(manifest.datasets) * sequences <= schema.SAFE_BYTES
+    )
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as archive:
         for name, member in members.items():
             # Digits of doubles hardly shrink, and trying takes most of the time.
-            method = zipfile.ZIP_STORED if name.endswith(".f8") else zipfile.ZIP_DEFLATED
+            method = zipfile.ZIP_DEFLATED if small and name[-3:] != ".f8" else zipfile.ZIP_STORED
             archive.writestr(zipfile.ZipInfo(name), member, method, compresslevel=1)
     return content.getvalue()
 
@@ -88,8 +85,8 @@ def open_analysis(path: PathLike) -> Analysis:
         raise SelShiftError(f"Cannot read {path}: {error.strerror}.") from error
     try:
         with file, zipfile.ZipFile(file) as archive:
-            members = Members(archive)
-            text = members.read(MANIFEST, MAX_MANIFEST_BYTES)
+            members = Members(archive, os.fstat(file.fileno()).st_size)
+            text = members.read(MANIFEST)
             header = msgspec.json.decode(text, type=Header)
             if header.format_version <= FORMAT_VERSION:
                 return unpack(msgspec.json.decode(text, type=Manifest), members)

@@ -35,6 +35,8 @@ def pack(analysis: Analysis) -> tuple[schema.Manifest, dict[str, bytes]]:
         runs=[packer.run(name, run, datasets.index(run.dataset)) for name, run in runs.items()],
         fdr=analysis.fdr,
         reference=packer.reference(analysis.reference) if analysis.reference else None,
+        untrimmed=None if analysis.untrimmed is None else packer.array(analysis.untrimmed, "i4"),
+        collapsed=list(analysis.collapsed),
         notes=[schema.NoteRecord(site, text) for site, text in sorted(analysis.notes.items())],
         comparison=packer.comparison(analysis.comparison) if analysis.comparison else None,
         species=packer.species(analysis.species) if analysis.species else None,
@@ -54,6 +56,11 @@ class _Packer:
 
     def array(self, values: np.ndarray, dtype: str = "f8") -> str:
         return self.member(np.asarray(values, f"<{dtype}").tobytes(), dtype)
+
+    def text(self, values: np.ndarray) -> schema.TextRecord:
+        index_of: dict[str, int] = {}
+        indices = [index_of.setdefault(value, len(index_of)) for value in values.tolist()]
+        return schema.TextRecord(list(index_of), self.array(np.array(indices), "i4"))
 
     def alignment(self, alignment: Alignment) -> int:
         for index, stored in enumerate(self.alignments):
@@ -89,10 +96,11 @@ class _Packer:
 
     def painting(self, painting: Painting) -> schema.PaintingRecord:
         conditions = [schema.ConditionRecord(c.name, c.colour) for c in painting.conditions]
-        record = schema.PaintingRecord(conditions, self.array(painting.branches, "i4"))
-        if trait := painting.trait:
-            record.trait = schema.TraitRecord(trait.name, trait.scale, dict(trait.values))
-        return record
+        trait = painting.trait
+        measured = (
+            schema.TraitRecord(trait.name, trait.scale, dict(trait.values)) if trait else None
+        )
+        return schema.PaintingRecord(conditions, self.array(painting.branches, "i4"), measured)
 
     def run(self, method: str, run: Run, dataset: int) -> schema.RunRecord:
         result = vars(self.result(method, run.result))
@@ -104,10 +112,10 @@ class _Packer:
             method=method,
             options=dict(result.options),
             columns={
-                key: values.tolist() if values.dtype.kind in "UOT" else self.array(values)
+                key: self.text(values) if values.dtype.kind in "UOT" else self.array(values)
                 for key, values in result.columns.items()
             },
-            untested=result.untested.tolist(),
+            untested=self.text(result.untested),
             profiles=None if profiles is None else self.array(profiles),
             profile_intervals=None if intervals is None else self.array(intervals),
             gene=dict(result.gene),

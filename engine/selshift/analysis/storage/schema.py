@@ -11,8 +11,8 @@ from msgspec import Meta
 
 FORMAT_VERSION = 1
 MANIFEST = "selshift.json"
-MAX_MANIFEST_BYTES = 2**27
-MAX_UNPACKED_BYTES = 2**32
+# A file may unpack to this, or to a multiple of its own size, so any analysis can be saved.
+SAFE_BYTES, MOST_EXPANSION = 2**28, 32
 
 Index = Annotated[int, Meta(ge=0)]
 
@@ -58,7 +58,7 @@ class TraitRecord:
 class PaintingRecord:
     conditions: list[ConditionRecord]
     branches: str
-    trait: TraitRecord | None = None
+    trait: TraitRecord | None
 
 
 @dataclass
@@ -94,11 +94,17 @@ class TableRecord:
 
 
 @dataclass
+class TextRecord:
+    values: list[str]
+    indices: str
+
+
+@dataclass
 class ResultRecord:
     method: str
     options: dict[str, bool | int | float | str]
-    columns: dict[str, str | list[str]]
-    untested: list[str]
+    columns: dict[str, str | TextRecord]
+    untested: TextRecord
     profiles: str | None
     profile_intervals: str | None
     gene: dict[str, Any]
@@ -166,6 +172,8 @@ class Manifest(Header):
     runs: list[RunRecord]
     fdr: float
     reference: ReferenceRecord | None
+    untrimmed: str | None
+    collapsed: list[tuple[str, str]]
     notes: list[NoteRecord]
     comparison: ComparisonRecord | None
     species: SpeciesRecord | None

@@ -26,15 +26,15 @@ from selshift.phylogeny.reconciliation import Species
 class Members:
     """An archive's members. It counts what they unpack to, so a small file cannot fill memory."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+    def __init__(self, archive: zipfile.ZipFile, size: int) -> None:
         self._archive = archive
-        self._unpacked = 0
+        self._room = max(schema.SAFE_BYTES, schema.MOST_EXPANSION * size)
 
     def charge(self, size: int) -> None:
-        self._unpacked += size
-        _require(self._unpacked <= schema.MAX_UNPACKED_BYTES, "it unpacks to more than 4 GB")
+        self._room -= size
+        _require(self._room >= 0, "it unpacks to more than any analysis of its size")
 
-    def read(self, name: str, most: int) -> bytes:
+    def read(self, name: str, most: float = math.inf) -> bytes:
         _require(name in self._archive.NameToInfo, f"{name} is missing")
         entry = self._archive.getinfo(name)
         _require(entry.file_size <= most, f"{name} is too large")
@@ -50,12 +50,10 @@ class Members:
         _require(len(content) == size, f"{name} is too short")
         return np.frombuffer(content, f"<{dtype}").reshape(shape)
 
-    def column(self, values: str | list[str], num_sites: int) -> np.ndarray:
-        if isinstance(values, str):
-            return self.array(values, num_sites)
-        _require(len(values) == num_sites, "a column does not have one value for each site")
-        self.charge(4 * max(map(len, values)) * num_sites)
-        return np.array(values, str)
+    def column(self, record: str | schema.TextRecord, num_sites: int) -> np.ndarray:
+        if isinstance(record, str):
+            return self.array(record, num_sites)
+        return np.array(record.values, object)[self.array(record.indices, num_sites, dtype="u4")]
 
 
 def unpack(manifest: schema.Manifest, members: Members) -> Analysis:
@@ -70,12 +68,15 @@ def unpack(manifest: schema.Manifest, members: Members) -> Analysis:
     if record := manifest.reference:
         positions = members.array(record.positions, num_sites, dtype="i4")
         reference = Reference(record.name, positions, record.residues)
+    untrimmed = manifest.untrimmed
     analysis = Analysis(
         datasets[manifest.dataset],
         runs={name: run for name, run in runs.items() if name in DETECTORS},
         unknown_runs={name: run for name, run in runs.items() if name not in DETECTORS},
         fdr=manifest.fdr,
         reference=reference,
+        untrimmed=None if untrimmed is None else members.array(untrimmed, num_sites, dtype="i4"),
+        collapsed=tuple(manifest.collapsed),
         notes={note.site: note.text for note in manifest.notes},
         comparison=_comparison(manifest.comparison, num_sites, members)
         if manifest.comparison

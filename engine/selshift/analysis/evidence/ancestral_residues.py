@@ -20,7 +20,7 @@ _FEWEST_SITES = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Ancestors:
+class AncestralResidues:
     """Marginal reconstruction under LG+G4. Make one with `fit`, and keep it with its tree."""
 
     dataset: Dataset
@@ -30,7 +30,7 @@ class Ancestors:
     likelihood: "GeneLikelihood"
 
     @classmethod
-    def fit(cls, dataset: Dataset, job: Job | None = None) -> "Ancestors":
+    def fit(cls, dataset: Dataset, job: Job | None = None) -> "AncestralResidues":
         """Fit the gamma shape and the unit of the tree's lengths, on evenly spaced sites."""
         from selshift.likelihood.gene import GeneLikelihood
         from selshift.likelihood.gene_fit import GeneFitter
