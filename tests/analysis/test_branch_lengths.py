@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from selshift.analysis.branch_lengths import fit_branch_lengths
 from selshift.analysis.evidence.ancestral_residues import AncestralResidues
+from selshift.analysis.loading import load
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
@@ -106,3 +107,10 @@ def test_ancestors_follow_their_clades_in_any_unit():
         [2, 0, 1]
     )
     np.testing.assert_allclose(in_years, found, atol=1e-5)
+
+
+@pytest.mark.parametrize("length", ["inf", "nan", "-1"])
+def test_any_length_at_the_root_is_repaired(tmp_path, length):
+    (tmp_path / "tree").write_text(f"((a:1,b:1):{length},c:1);")
+    tree = load({"a": "MKWLLE", "b": "MRWLLE", "c": "MKWILD"}, tmp_path / "tree").tree
+    assert (tree.lengths[1:] > 0).all() and tree.total_length < 5

@@ -71,5 +71,6 @@ def keep_root(tree: Tree, lengths: np.ndarray) -> np.ndarray:
     pair = tree.children(0)
     if len(pair) == 2:
         old = tree.lengths[pair]
-        lengths[pair] = lengths[pair].sum() * (old / old.sum() if (old > 0).all() else 0.5)
+        usable = (old > 0).all() and np.isfinite(old.sum())
+        lengths[pair] = lengths[pair].sum() * (old / old.sum() if usable else 0.5)
     return lengths
