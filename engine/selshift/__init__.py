@@ -18,3 +18,7 @@ def __getattr__(name: str) -> Any:
     if name not in ("__all__", *api.__all__):
         raise AttributeError(f"module 'selshift' has no attribute '{name}'")
     return getattr(api, name)
+
+
+def __dir__() -> list[str]:
+    return [*__getattr__("__all__"), "__version__"]

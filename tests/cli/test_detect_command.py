@@ -1,11 +1,15 @@
 import csv
+import io
 import json
+import signal
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from selshift.analysis.examples import example
+from selshift.analysis.storage import open_analysis
 from selshift.cli.main import main
 from selshift.detectors.registry import DETECTORS
 from selshift.formats.writers import fasta_text, newick_text, nhx_text
@@ -72,3 +76,58 @@ def test_starting_loads_no_heavy_library():
     program = "import sys, selshift, selshift.cli.commands; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"numba", "scipy", "matplotlib", "PySide6", "ete3", "pyarrow"} & set(loaded)
+
+
+def quick(files, *options):
+    return detect(files, "gene.fasta", "tree.nhx", "--method", "multinomial", *options)
+
+
+def test_a_rerun_replaces_only_what_it_wrote(files, capsys):
+    out = files / "out"
+    out.mkdir()
+    (out / "run.json").write_text("[]")
+    assert quick(files) == quick(files) == 0
+    (out / "analysis.selshift").write_text("with notes")
+    assert quick(files) == 0
+    kept = {path.name: path.read_text() for path in out.glob("*kept*")}
+    assert kept == {"run-kept.json": "[]", "analysis-kept.selshift": "with notes"}
+    assert "It is now analysis-kept.selshift" in capsys.readouterr().err
+
+
+def test_a_bad_folder_is_refused_before_anything_is_read(files, capsys):
+    (files / "out").write_text("a file")
+    assert detect(files, "absent", "absent") == 1
+    assert "it is a file" in capsys.readouterr().err
+    (files / "out").unlink()
+    assert quick(files) == 0
+    for command in ["tree", "absent"], ["scan", "absent", "absent"], ["benchmark", "absent"]:
+        assert main([*command, "-o", str(files / "out")]) == 1
+        assert "results of another command" in capsys.readouterr().err
+
+
+def test_ctrl_c_cancels_the_job_and_keeps_finished_methods(files, monkeypatch):
+    jobs = []
+
+    def interrupted(dataset, options, job):
+        jobs.append(job)
+        signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setitem(DETECTORS, "gemma", replace(DETECTORS["gemma"], run=interrupted))
+    assert quick(files, "--method", "gemma") == 130
+    assert jobs[0].stop_flag[0]
+    (kept,) = (files / "out").iterdir()
+    assert list(open_analysis(kept).runs) == ["multinomial"]
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+def test_output_redirected_on_windows_keeps_its_symbols(files, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "cp1252"))
+    assert quick(files) == 0
+    assert "─" in printed.getvalue().decode()
+
+
+def test_an_export_never_replaces_an_input(files, capsys):
+    assert quick(files) == 0
+    saved = str(files / "out/analysis.selshift")
+    assert main(["export", saved, "-o", str(files / "gene.fasta")]) == 1
+    assert "one of the inputs" in capsys.readouterr().err

@@ -69,7 +69,7 @@ def test_sites_are_numbered_by_a_row_or_by_a_file():
         ("-o out.svg --sites 0", "no site 0"),
         ("-o out.svg --method pelican", "has not been run"),
         ("-o out.tsv --reference Genus_aab", "closest is 'Genus_aaa'"),
-        ("-o out.tsv --first-residue 4", "needs --reference"),
+        ("-o out.tsv --first-residue 4", "(--reference)"),
         ("-o out.tsv --fdr 5", "between 0 and 1"),
         ("-o a.selshift --format tsv", "is the analysis itself"),
     ],

@@ -51,7 +51,7 @@ def test_several_models_are_ranked(folder):
     assert [row["model"] for row in table(folder / "out/distances.tsv")] == list(models)
     assert (folder / "out/ranked.nwk").read_text().count(";") == 4
     assert tree("--model K80 -o out") == 0
-    assert [row["model"] for row in table(folder / "out/models.tsv")] == ["K80"]
+    assert {p.name for p in (folder / "out").iterdir()} == {"tree.nwk", "run.json", "branches.tsv"}
 
 
 def test_the_starting_tree_is_never_replaced(folder, capsys):

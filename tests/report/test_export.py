@@ -145,7 +145,11 @@ def test_a_report_names_the_hits_of_the_other_methods(two_methods, exported):
 def test_a_browser_shows_names_as_text_and_needs_no_other_file(awkward, exported, tmp_path):
     page = exported(awkward, "a.html").decode()
     assert not re.search(r'<script|<link|\b(src|href)="(?!#|data:)', page)
-    command = [peer("chromium"), "--headless", "--no-sandbox", "--disable-background-networking"]
+    command = [peer("chromium"), "--headless", "--no-first-run"]
+    unused = "gpu", "quic", "background-networking", "component-update", "sync"
+    command += [f"--disable-{feature}" for feature in unused]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        command.append("--no-sandbox")  # Chromium does not start as root with it.
     command += [f"--user-data-dir={tmp_path}/profile", "--dump-dom", (tmp_path / "a.html").as_uri()]
     document = subprocess.run(command, capture_output=True, check=True, text=True).stdout
     assert "<h1>&lt;script&gt;document.title='ran'&lt;/script&gt;</h1>" in document

@@ -143,7 +143,7 @@ def test_what_no_gene_could_survive_is_refused_at_once(genome, tmp_path):
         (genome.tree, genome.tree, {}, "a folder was expected"),
         (tmp_path / "lost", genome.tree, {}, "Cannot read the folder"),
         (genome.folder, genome.tree, {"output": genome.folder}, "folder of their own"),
-        (genome.folder, genome.tree, {"output": tmp_path / "one"}, "another command"),
+        (genome.folder, genome.tree, {"output": tmp_path / "one"}, "not from a scan"),
         (genome.folder, genome.tree, {"fdr": 2}, "between 0 and 1"),
         (genome.folder, genome.tree, {"code": 99}, "99"),
         (genome.folder, genome.tree, {"paralogues": "first"}, "drop, longest, skip"),

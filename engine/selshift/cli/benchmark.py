@@ -6,21 +6,30 @@ from typing import Annotated, Any
 import typer
 
 from selshift.cli import simulation_options as shared
-from selshift.cli.arguments import MethodOptions, Methods, Output, Seed, Threads, parse_options
+from selshift.cli.arguments import (
+    Calibrate,
+    MethodOptions,
+    Methods,
+    Output,
+    Seed,
+    Threads,
+    parse_options,
+)
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
-from selshift.cli.detect import Calibrate
 from selshift.cli.inputs import tree_options
 from selshift.data.notice import Notice
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.report.folders import check_folder
 from selshift.runtime.errors import SelShiftError
 from selshift.simulation.scenario import SCENARIOS, Scenario
 
 
 @tree_options
+@shared.strength_options
 def benchmark(
-    context: typer.Context,
     trees: Annotated[list[str], typer.Argument(metavar="TREE...", help=shared.TREE_HELP)],
     output: Output,
+    strengths: dict[str, float],
     inputs: dict[str, Any],
     methods: Methods = None,
     option: MethodOptions = None,
@@ -40,15 +49,6 @@ def benchmark(
     null: shared.Null = 1800,
     shifted: shared.Shifted = 200,
     scenario: shared.Scenarios = None,
-    shift: shared.Shift = None,
-    relax: shared.Relax = None,
-    gbgc: shared.Gbgc = None,
-    cpg: shared.Cpg = None,
-    pps: shared.Pps = None,
-    gradient: shared.Gradient = None,
-    ne: shared.Ne = None,
-    rate_spread: shared.RateSpread = None,
-    gaps: shared.Gaps = None,
     profiles: shared.Profiles = None,
     scale: shared.Scale = 1.0,
     code: shared.Code = 1,
@@ -60,10 +60,9 @@ def benchmark(
     from selshift.analysis.benchmark import benchmark as measure
     from selshift.analysis.paper import SLOW_SITES, paper_cases
     from selshift.report.benchmark_folder import summary_tables, write_benchmark
-    from selshift.runtime.files import write_folder
     from selshift.simulation.files import read_profiles
 
-    strengths = shared.typed_strengths(context)
+    check_folder(output, "benchmark")
     if paper and (scenario or strengths.keys() & SCENARIOS):
         raise SelShiftError("--paper runs the paper's own scenarios, so it takes no others.")
     scenarios = _scenarios(scenario or [""], strengths)
@@ -80,7 +79,6 @@ def benchmark(
             cases = paper_cases(designs, null, shifted, scenarios[0])
         else:
             cases = [Case(n, *d, null, shifted, s) for n, d in designs.items() for s in scenarios]
-        write_folder(output, {})  # A bad folder should not cost the whole run.
         measured = measure(
             cases,
             methods,
@@ -102,14 +100,14 @@ def benchmark(
         "slow_sites": slow_sites,
         "seed": seed,
     }
-    write_benchmark(measured, output, settings)
+    show_notices(write_benchmark(measured, output, settings))
     for table in summary_tables(measured).values():
         show_table(table.title, table.header, table.rows)
     refusals = (
         f"{m.title} did not run on {m.case.name}. {m.refusal}" for m in measured if m.refusal
     )
     show_notices(Notice("method", text, warning=True) for text in dict.fromkeys(refusals))
-    say(f"Wrote benchmark.tsv, benchmark.json and the figures in {output}")
+    say(f"Wrote benchmark.tsv, run.json and the figures in {output}")
 
 
 def _scenarios(names: list[str], strengths: dict[str, float]) -> list[Scenario]:

@@ -1,4 +1,4 @@
-"""`selshift compare-trees` and `selshift tree-experiment`."""
+"""`selshift compare-trees`."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -8,19 +8,18 @@ import typer
 
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.inputs.reading import Reader
-from selshift.analysis.loading import load, load_tree
-from selshift.analysis.rivals import running
+from selshift.analysis.loading import load
+from selshift.analysis.numbering_alignment import number_sites
 from selshift.analysis.rivals.gathering import WEAK
-from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
+from selshift.cli.arguments import Output, Seed, Threads, Top, detection_options, numbering_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
-from selshift.cli.detect import Calibrate, Top
-from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
+from selshift.cli.groups import panel
 from selshift.cli.inputs import AlignmentFile, input_options, recorded
 from selshift.data.dataset import Dataset
-from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DETECTORS
 from selshift.report import robustness
-from selshift.report.results_folder import write_results
+from selshift.report.folders import check_folder
+from selshift.report.results_folder import KIND, write_results
 from selshift.report.table import format_value
 from selshift.runtime.errors import SelShiftError
 
@@ -28,13 +27,12 @@ _MOST_PRINTED_TREES = 12
 _MOST_PRINTED_NOTICES = 20
 
 
-def _rival(name: str, metavar: str | None, text: str, default: Any = True) -> Any:
-    return typer.Option(
-        name, metavar=metavar, help=text, rich_help_panel="Rivals", show_default=default
-    )
+_rival = panel("Rivals")
 
 
 @input_options
+@detection_options
+@numbering_options
 def compare_trees(
     alignment: AlignmentFile,
     trees: Annotated[
@@ -42,7 +40,9 @@ def compare_trees(
         typer.Argument(metavar="TREE...", help="Files of trees. The first tree has the painting."),
     ],
     output: Output,
+    detection: dict[str, Any],
     inputs: dict[str, Any],
+    numbering: dict[str, Any],
     burn_in: Annotated[
         float, _rival("--burn-in", "SHARE", "Skip this share of each file's trees.")
     ] = 0,
@@ -69,17 +69,14 @@ def compare_trees(
     model: Annotated[
         str | None, _rival("--model", "NAME", "For lengths and likelihoods.", "GTR+G4, or LG+G4")
     ] = None,
-    method: Methods = None,
-    option: MethodOptions = None,
-    fdr: Fdr = DEFAULT_FDR,
-    reference: ReferenceOption = None,
-    first_residue: FirstResidue = None,
-    calibrate: Calibrate = False,
     top: Top = 20,
     threads: Threads = None,
     seed: Seed = 1,
 ) -> None:
     """Find which sites stay hits under other trees."""
+    from selshift.analysis.rivals import running
+
+    check_folder(output, KIND)
     rivals: dict[str, Any] = {
         "burn_in": burn_in, "sample": sample, "infer": infer, "rearrange": rearrange,
         "moves": [_move(text) for text in move or ()], "species_tree": species_tree,
@@ -88,54 +85,16 @@ def compare_trees(
     with job_with_progress(threads, seed) as job:
         dataset = load(alignment, trees[0], **{"tree_number": 1} | inputs, job=job.part(0, 0.02))
         show_notices(dataset.notices)
-        numbering = chosen_reference(dataset, reference, first_residue)
+        numbered = number_sites(Analysis(dataset), **numbering)
         pairs = _paml_numbers(alignment, trees[0], dataset) | inputs.get("pairs", {})
         analysis = running.compare_trees(
-            dataset, trees, method or None, **rivals, pairs=pairs,
-            options=parse_options(option), fdr=fdr, calibrate=calibrate, job=job.part(0.02, 1),
-        )  # fmt: skip
-    analysis = replace(analysis, reference=numbering)
-    write_results(analysis, output, {"threads": job.threads, **recorded(inputs | rivals)})
+            dataset, trees, **detection, **rivals, pairs=pairs, job=job.part(0.02, 1)
+        )
+    analysis = replace(analysis, reference=numbered.reference, untrimmed=numbered.untrimmed)
+    options = {"threads": job.threads, **recorded(inputs | rivals)}
+    written = write_results(analysis, output, options)
     _show(analysis, top)
-    say(f"\nResults are in {output}")
-
-
-def tree_experiment(
-    tree: Annotated[
-        Path, typer.Argument(metavar="TREE", help="A tree of 32 tips or more, with lengths.")
-    ],
-    output: Output,
-    tip: Annotated[
-        str, typer.Option(metavar="NAME", help="The tip at which the foregrounds end.")
-    ] = "Homo sapiens",
-    replicates_w: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Genes for each foreground, under scheme W.")
-    ] = 4,
-    replicates_v: Annotated[
-        int, typer.Option(metavar="N", min=0, help="The same under scheme V.")
-    ] = 1,
-    wrong_trees: Annotated[
-        int, typer.Option(metavar="N", min=1, max=30, help="Wrong trees for each foreground.")
-    ] = 4,
-    threads: Threads = None,
-    seed: Seed = 1,
-) -> None:
-    """Redo the simulations of Diekmann and Pereira-Leal (2015): what a wrong tree costs BEB.
-
-    The paper has 8 replicates of each scheme, and 30 wrong trees.
-    """
-    from selshift.analysis.rivals.experiment import Design
-    from selshift.report.tree_experiment import findings, write_experiment
-    from selshift.runtime.files import write_folder
-
-    with job_with_progress(threads, seed) as job:
-        design = Design.of(load_tree(tree).tree, tip, job)
-        write_folder(output, {})  # A folder that cannot be written is refused before the wait.
-        replicates = {"W": replicates_w, "V": replicates_v}
-        trials = design.trials(replicates, wrong_trees, job.part(0, 1, "Simulating and fitting"))
-    write_experiment(design, trials, output, seed)
-    table = findings(trials)
-    show_table(table.title, table.header, table.rows)
+    show_notices(written)
     say(f"\nResults are in {output}")
 
 

@@ -1,7 +1,11 @@
 """What commands print. Results go to standard output, and everything else to standard error."""
 
+import signal
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
 
 from rich.console import Console
 from rich.text import Text
@@ -49,20 +53,22 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]])
 
 @contextmanager
 def job_with_progress(threads: int | None, seed: int) -> Iterator[Job]:
-    """A job whose progress is a bar, where standard error is a terminal."""
-    threads = available_cores() if threads is None else threads
-    console = _console(stderr=True)
-    if not console.is_terminal:
-        yield Job(threads, seed)
-        return
-    from rich.progress import Progress
+    """A job that Ctrl-C cancels. Its progress is a bar, where standard error is a terminal."""
+    job = Job(available_cores() if threads is None else threads, seed)
 
-    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("Starting", total=1)
-        job = Job(
-            threads, seed, lambda stage, done: bar.update(task, description=stage, completed=done)
-        )
-        try:
-            yield job
-        finally:
-            job.cancel()
+    def interrupt(*_: object) -> None:
+        job.cancel()  # First, since the exception waits for the job's threads on its way out.
+        raise KeyboardInterrupt
+
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread():
+            stack.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, interrupt))
+        if (console := _console(stderr=True)).is_terminal:
+            from rich.progress import Progress
+
+            bar = Progress(console=console, transient=True, redirect_stdout=False)
+            show = partial(stack.enter_context(bar).update, bar.add_task("Starting", total=1))
+            job = replace(
+                job, on_progress=lambda stage, done: show(description=stage, completed=done)
+            )
+        yield job

@@ -1,35 +1,39 @@
 """`selshift detect` and `selshift example`."""
 
-from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.detection import detect as run_detectors
+from selshift.analysis.detection import run_methods
 from selshift.analysis.examples import EXAMPLES
 from selshift.analysis.examples import example as open_example
 from selshift.analysis.histories import MOST_HISTORIES, average_over_histories, history_refusal
 from selshift.analysis.loading import load
+from selshift.analysis.numbering_alignment import number_sites
 from selshift.analysis.repainting import MOST_REPAINTINGS, with_control
-from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
+from selshift.analysis.storage import save
+from selshift.cli.arguments import (
+    Methods,
+    Output,
+    Seed,
+    Threads,
+    Top,
+    detection_options,
+    numbering_options,
+)
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
-from selshift.cli.export import FirstResidue, ReferenceOption, chosen_reference
 from selshift.cli.inputs import AlignmentFile, TreeFile, input_options, recorded
-from selshift.data.notice import counted
+from selshift.data.notice import counted, listed
 from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DETECTORS, default_methods, detector
-from selshift.report.results_folder import write_results
+from selshift.report.folders import check_folder, unused_name
+from selshift.report.results_folder import KIND, write_results
 from selshift.report.table import site_table
 from selshift.runtime.errors import SelShiftError
 
-Calibrate = Annotated[
-    bool,
-    typer.Option(
-        "--calibrate",
-        help="Calibrate the site tests by simulation on this tree, even without Profile Bayes.",
-    ),
-]
 Repaint = Annotated[
     int,
     typer.Option(
@@ -48,23 +52,19 @@ Histories = Annotated[
         help="Also average each site's evidence over N histories of the trait's ancestors.",
     ),
 ]
-Top = Annotated[int, typer.Option(metavar="N", min=0, help="How many sites to print.")]
-
-_SITE_NAMES = ("site", "reference_position", "change")
+_SITE_NAMES = ("site", "untrimmed_site", "reference_position", "change")
 
 
 @input_options
+@detection_options
+@numbering_options
 def detect(
     alignment: AlignmentFile,
     tree: TreeFile,
     output: Output,
+    detection: dict[str, Any],
     inputs: dict[str, Any],
-    method: Methods = None,
-    option: MethodOptions = None,
-    fdr: Fdr = DEFAULT_FDR,
-    reference: ReferenceOption = None,
-    first_residue: FirstResidue = None,
-    calibrate: Calibrate = False,
+    numbering: dict[str, Any],
     repaint: Repaint = 0,
     histories: Histories = 0,
     top: Top = 10,
@@ -72,34 +72,43 @@ def detect(
     seed: Seed = 1,
 ) -> None:
     """Find the sites of one gene whose amino-acid preferences changed with the trait."""
+    check_folder(output, KIND)
     with job_with_progress(threads, seed) as job:
-        dataset = load(alignment, tree, **inputs, job=job)
+        dataset = load(alignment, tree, **inputs, job=job.part(0, 0.02))
         show_notices(dataset.notices)
-        numbering = chosen_reference(dataset, reference, first_residue)
-        methods = method or default_methods(dataset.painting)
+        analysis = number_sites(
+            Analysis(dataset, fdr=detection.pop("fdr", DEFAULT_FDR)), **numbering
+        )
+        methods = detection.pop("methods", default_methods(dataset.painting))
         if histories and (
             refusal := history_refusal(dataset, [*map(detector, methods)], histories)
         ):
             raise SelShiftError(refusal)
+        rest = job.part(0.02, 1)
         first, second = (done / (1 + histories + repaint) for done in (1, 1 + histories))
-        analysis = run_detectors(
-            dataset,
-            methods,
-            options=parse_options(option),
-            fdr=fdr,
-            calibrate=calibrate,
-            job=job.part(0, first),
-        )
-        if histories:
-            analysis = average_over_histories(
-                analysis, None, histories, job=job.part(first, second)
-            )
-        if repaint:
-            analysis = with_control(analysis, repaint, job.part(second, 1))
-    analysis = replace(analysis, reference=numbering)
-    write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})
+        try:
+            for name, run in run_methods(dataset, methods, **detection, job=rest.part(0, first)):
+                analysis = analysis.with_runs({name: run})
+            if histories:
+                part = rest.part(first, second)
+                analysis = average_over_histories(analysis, None, histories, job=part)
+            if repaint:
+                analysis = with_control(analysis, repaint, rest.part(second, 1))
+        except BaseException:
+            _keep_finished(analysis, output)
+            raise
+    written = write_results(analysis, output, {"threads": job.threads, **recorded(inputs)})
     show_results(analysis, top)
+    show_notices(written)
     say(f"\nResults are in {output}")
+
+
+def _keep_finished(analysis: Analysis, output: Path) -> None:
+    """Apart from the results of any earlier run, which may be complete."""
+    if analysis.runs:
+        save(analysis, path := unused_name(output / "unfinished.selshift"))
+        titles = listed(DETECTORS[name].title for name in analysis.runs)
+        say(f"The results of {titles} are kept in {path}, which selshift export reads.")
 
 
 def example(

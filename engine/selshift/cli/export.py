@@ -2,41 +2,24 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-from selshift.analysis.numbering import Reference
-from selshift.analysis.numbering_alignment import find_reference
+from selshift.analysis.numbering_alignment import number_sites
 from selshift.analysis.storage import open_analysis
+from selshift.cli.arguments import numbering_options
 from selshift.cli.console import say, show_notices
-from selshift.data.dataset import Dataset
 from selshift.runtime.errors import SelShiftError
 
-ReferenceOption = Annotated[
-    str | None,
-    typer.Option(
-        "--reference",
-        metavar="NAME|FILE",
-        help="Also number sites by this sequence of the alignment, or by the one in this file.",
-    ),
-]
-FirstResidue = Annotated[
-    int | None,
-    typer.Option(
-        "--first-residue",
-        metavar="N",
-        help="The number of the reference's first residue.",
-        show_default="1",
-    ),
-]
 
-
+@numbering_options
 def export(
     saved: Annotated[Path, typer.Argument(metavar="ANALYSIS", help="A .selshift file.")],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
     ],
+    numbering: dict[str, Any],
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format, whatever FILE's extension.")
     ] = None,
@@ -46,8 +29,6 @@ def export(
     fdr: Annotated[
         float | None, typer.Option(metavar="RATE", help="Call hits at this false discovery rate.")
     ] = None,
-    reference: ReferenceOption = None,
-    first_residue: FirstResidue = None,
     sites: Annotated[
         str | None,
         typer.Option(
@@ -75,12 +56,11 @@ def export(
     from selshift.report import export as exports
 
     found = exports.format_of(output, format)
-    analysis = open_analysis(saved)
-    numbering = chosen_reference(analysis.dataset, reference, first_residue) or analysis.reference
+    analysis = number_sites(open_analysis(saved), **numbering)
     if found.name != "selshift" and output.exists() and output.samefile(saved):
         raise SelShiftError(f"{output} is the analysis itself. Choose another name for the export.")
     notices = exports.export(
-        replace(analysis, reference=numbering, fdr=analysis.fdr if fdr is None else fdr),
+        replace(analysis, fdr=analysis.fdr if fdr is None else fdr),
         output,
         format=found.name,
         method=method,
@@ -91,17 +71,6 @@ def export(
     )
     show_notices(notices)
     say(f"Wrote {output}")
-
-
-def chosen_reference(
-    dataset: Dataset, reference: str | None, first: int | None
-) -> Reference | None:
-    """The numbering that `--reference` and `--first-residue` ask for."""
-    if reference is not None:
-        return find_reference(dataset, reference, 1 if first is None else first)
-    if first is not None:
-        raise SelShiftError("--first-residue needs --reference, the sequence that it numbers.")
-    return None
 
 
 def _numbers(text: str) -> list[int]:

@@ -11,6 +11,7 @@ from selshift.cli.arguments import Threads
 from selshift.cli.console import job_with_progress, say, show_notices
 from selshift.cli.inputs import AlignmentFile, TreeFile, input_options
 from selshift.formats.writers import newick_text, nhx_text
+from selshift.report.folders import check_writable
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import write_file
 
@@ -34,6 +35,7 @@ def fit_lengths(
     threads: Threads = None,
 ) -> None:
     """Fit a tree's branch lengths to an alignment, keeping its topology and painting."""
+    check_writable(output.parent)
     with job_with_progress(threads, 1) as job:
         dataset = load(alignment, tree, **inputs, job=job)
         read = [alignment, tree, *(value for value in inputs.values() if isinstance(value, Path))]

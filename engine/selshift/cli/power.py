@@ -13,10 +13,11 @@ from selshift.detectors.registry import DEFAULT_METHODS
 
 
 @input_options
+@shared.strengths_but_gaps
 def power(
-    context: typer.Context,
     alignment: AlignmentFile,
     tree: TreeFile,
+    strengths: dict[str, float],
     inputs: dict[str, Any],
     method: Annotated[
         str | None,
@@ -25,14 +26,6 @@ def power(
     fdr: Fdr = DEFAULT_FDR,
     genes: Annotated[int, typer.Option(metavar="N", help="Genes to simulate.")] = 4,
     scenario: shared.Scenarios = None,
-    shift: shared.Shift = None,
-    relax: shared.Relax = None,
-    gbgc: shared.Gbgc = None,
-    cpg: shared.Cpg = None,
-    pps: shared.Pps = None,
-    gradient: shared.Gradient = None,
-    ne: shared.Ne = None,
-    rate_spread: shared.RateSpread = None,
     threads: Threads = None,
     seed: Seed = 1,
 ) -> None:
@@ -41,7 +34,7 @@ def power(
     from selshift.analysis.loading import load
     from selshift.analysis.power import power as estimate
 
-    chosen = shared.one_scenario(scenario, context)
+    chosen = shared.one_scenario(scenario, strengths)
     with job_with_progress(threads, seed) as job:
         analysis = Analysis(load(alignment, tree, **inputs, job=job), fdr=fdr)
         show_notices(analysis.dataset.notices)

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from selshift.cli.arguments import Fdr, MethodOptions, Methods, Output, Seed, Threads, parse_options
+from selshift.cli.arguments import Output, Seed, Threads, Top, detection_options
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
-from selshift.cli.detect import Calibrate
+from selshift.cli.groups import group, panel, parameters_of
 from selshift.cli.inputs import input_options
 from selshift.data.notice import Notice, counted, listed
-from selshift.detectors.interface import DEFAULT_FDR
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -21,39 +20,53 @@ if TYPE_CHECKING:
 _REASONS_SHOWN = 8
 
 
-def _option(metavar: str | None, text: str, *names: str, **more: Any) -> Any:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="Scan", **more)
+_scan = panel("Scan")
+
+
+def _filters(
+    paralogues: Annotated[
+        Literal["drop", "longest", "skip"],
+        _scan(
+            "--paralogues",
+            None,
+            "Of a species' copies: drop all, keep the longest, or skip the gene.",
+        ),
+    ] = "drop",
+    min_foreground: Annotated[
+        int, _scan("--min-foreground", "N", "Skip genes with fewer such species.", min=0)
+    ] = 0,
+    min_background: Annotated[
+        int, _scan("--min-background", "N", "Skip genes with fewer such species.", min=0)
+    ] = 0,
+    min_origins: Annotated[
+        int, _scan("--min-origins", "N", "Skip genes with fewer origins.", min=0)
+    ] = 0,
+    prefilter: Annotated[
+        float | None, _scan("--prefilter", "P", "Fit only sites whose Multinomial p is at most P.")
+    ] = None,
+) -> None:
+    """What a scan leaves out."""
 
 
 @input_options
+@detection_options
+@group("filters", parameters_of(_filters))
 def scan(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Alignments, one a gene.")],
     tree: Annotated[
         Path, typer.Argument(metavar="TREE", help="The species tree, or a folder of gene trees.")
     ],
     output: Output,
+    detection: dict[str, Any],
+    filters: dict[str, Any],
     inputs: dict[str, Any],
-    method: Methods = None,
-    option: MethodOptions = None,
-    fdr: Fdr = DEFAULT_FDR,
-    calibrate: Calibrate = False,
     dry_run: Annotated[
-        bool, _option(None, "Only check the genes, and estimate time and disk.", "--dry-run")
+        bool, _scan("--dry-run", None, "Only check the genes, and estimate time and disk.")
     ] = False,
-    paralogues: Annotated[
-        Literal["drop", "longest", "skip"],
-        _option(None, "Of a species' copies: drop all, keep the longest, or skip the gene."),
-    ] = "drop",
-    min_foreground: Annotated[int, _option("N", "Skip genes with fewer such species.", min=0)] = 0,
-    min_background: Annotated[int, _option("N", "Skip genes with fewer such species.", min=0)] = 0,
-    min_origins: Annotated[int, _option("N", "Skip genes with fewer origins.", min=0)] = 0,
-    prefilter: Annotated[
-        float | None, _option("P", "Fit only the sites whose Multinomial p is at most P.")
-    ] = None,
     scheduler: Annotated[
-        str | None, _option("ADDRESS", "Run on this Dask scheduler's workers.")
+        str | None, _scan("--scheduler", "ADDRESS", "Run on this Dask scheduler's workers.")
     ] = None,
-    top: Annotated[int, typer.Option(metavar="N", min=0, help="How many genes to print.")] = 10,
+    top: Top = 10,
     threads: Threads = None,
     seed: Seed = 1,
 ) -> None:
@@ -61,22 +74,8 @@ def scan(
     from selshift.scan.scanning import Scan
 
     with job_with_progress(threads, seed) as job:
-        prepared = Scan.prepare(
-            folder,
-            tree,
-            output=output,
-            methods=method or None,
-            options=parse_options(option),
-            fdr=fdr,
-            calibrate=calibrate,
-            prefilter=prefilter,
-            paralogues=paralogues,
-            min_foreground=min_foreground,
-            min_background=min_background,
-            min_origins=min_origins,
-            job=job.part(0, 0.02),
-            **inputs,
-        )
+        settings = detection | filters | inputs
+        prepared = Scan.prepare(folder, tree, output=output, job=job.part(0, 0.02), **settings)
         show_notices([*prepared.notices, *prepared.earlier_work()])
         if dry_run:
             trial = prepared.dry_run(scheduler, job.part(0.02, 1))

@@ -8,26 +8,19 @@ from selshift.cli import simulation_options as shared
 from selshift.cli.arguments import Output, Seed, Threads
 from selshift.cli.console import job_with_progress, say, show_notices
 from selshift.cli.inputs import tree_options
+from selshift.report.folders import check_writable
 
 
 @tree_options
+@shared.strength_options
 def simulate(
-    context: typer.Context,
     tree: Annotated[str, typer.Argument(metavar="TREE", help=shared.TREE_HELP)],
     output: Output,
+    strengths: dict[str, float],
     inputs: dict[str, Any],
     null: shared.Null = 270,
     shifted: shared.Shifted = 30,
     scenario: shared.Scenarios = None,
-    shift: shared.Shift = None,
-    relax: shared.Relax = None,
-    gbgc: shared.Gbgc = None,
-    cpg: shared.Cpg = None,
-    pps: shared.Pps = None,
-    gradient: shared.Gradient = None,
-    ne: shared.Ne = None,
-    rate_spread: shared.RateSpread = None,
-    gaps: shared.Gaps = None,
     profiles: shared.Profiles = None,
     scale: shared.Scale = 1.0,
     code: shared.Code = 1,
@@ -38,12 +31,13 @@ def simulate(
     from selshift.simulation import simulator
     from selshift.simulation.files import read_profiles, write_simulation
 
+    check_writable(output)
     with job_with_progress(threads, seed) as job:
         gene = simulator.simulate(
             *shared.open_design(tree, scale, inputs, job),
             null,
             shifted,
-            shared.one_scenario(scenario, context),
+            shared.one_scenario(scenario, strengths),
             profiles=read_profiles(profiles) if profiles else None,
             code=code,
             job=job.part(0, 1, "Simulating"),

@@ -3,21 +3,15 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 from selshift.cli.arguments import Output, Seed, Threads
 from selshift.cli.console import job_with_progress, say, show_notices, show_table
+from selshift.cli.groups import panel
 from selshift.cli.inputs import AlignmentFile, alignment_options
 from selshift.phylogeny.options import SEARCHES, STARTS, SUPPORTS
+from selshift.report.folders import check_folder
 from selshift.runtime.errors import SelShiftError
 
-
-def _option(name: str, metavar: str | None, panel: str, text: str, default: Any = True) -> Any:
-    return typer.Option(
-        name, metavar=metavar, help=text, rich_help_panel=panel, show_default=default
-    )
-
-
+_model, _search = panel("Model"), panel("Search")
 _MODEL = "Such as GY+F3X4+M3, KOSI07+F+G4, GTR+G4 or LG+G4. Repeat it to rank several."
 _START = f"A tree's file, or one of: {', '.join(STARTS)}."
 
@@ -28,30 +22,28 @@ def tree(
     output: Output,
     inputs: dict[str, Any],
     model: Annotated[
-        list[str] | None, _option("--model", "NAME", "Model", _MODEL, "GY+F3X4, or LG+G4")
+        list[str] | None, _model("--model", "NAME", _MODEL, "GY+F3X4, or LG+G4")
     ] = None,
-    rank: Annotated[
-        bool, _option("--rank", None, "Model", "Rank the usual models, or those named.")
-    ] = False,
+    rank: Annotated[bool, _model("--rank", None, "Rank the usual models, or those named.")] = False,
     matrix: Annotated[
-        Path | None, _option("--matrix", "FILE", "Model", "Your rate matrix, for the model USER.")
+        Path | None, _model("--matrix", "FILE", "Your rate matrix, for the model USER.")
     ] = None,
     frequencies: Annotated[
-        Path | None, _option("--frequencies", "FILE", "Model", "Your frequencies, for +FU.")
+        Path | None, _model("--frequencies", "FILE", "Your frequencies, for +FU.")
     ] = None,
-    start: Annotated[str, _option("--start", "TREE", "Search", _START)] = "bionj",
+    start: Annotated[str, _search("--start", "TREE", _START)] = "bionj",
     search: Annotated[
         str | None,
-        _option("--search", "|".join(SEARCHES), "Search", "How hard.", "thorough; spr to rank"),
+        _search("--search", "|".join(SEARCHES), "How hard.", "thorough; spr to rank"),
     ] = None,
     fixed_topology: Annotated[
-        bool, _option("--fixed-topology", None, "Search", "Fit the starting tree, and keep it.")
+        bool, _search("--fixed-topology", None, "Fit the starting tree, and keep it.")
     ] = False,
     fixed_parameters: Annotated[
-        bool, _option("--fixed-parameters", None, "Search", "Do not refit the model on the way.")
+        bool, _search("--fixed-parameters", None, "Do not refit the model on the way.")
     ] = False,
     support: Annotated[
-        str, _option("--support", "|".join(SUPPORTS), "Search", "The branches' labels.")
+        str, _search("--support", "|".join(SUPPORTS), "The branches' labels.")
     ] = "sh-alrt",
     threads: Threads = None,
     seed: Seed = 1,
@@ -63,6 +55,7 @@ def tree(
     from selshift.analysis.tree_inference import rank_models
     from selshift.report.tree_results import RANKING_HEADER, estimates, ranking_rows, write_tree
 
+    check_folder(output, "tree")
     for name in "tree.nwk", "painted.nhx", "ranked.nwk":
         if (output / name).exists() and Path(start).exists() and (output / name).samefile(start):
             raise SelShiftError(f"The result would replace {start}. Choose another folder for it.")
@@ -75,8 +68,7 @@ def tree(
             checkpoints=output, job=job, **inputs,
         )  # fmt: skip
     best = ranking.trees[0]
-    show_notices(best.dataset.notices)
-    write_tree(ranking, output)
+    show_notices([*best.dataset.notices, *write_tree(ranking, output)])
     if len(ranking.trees) > 1:
         show_table("Models, best first", RANKING_HEADER, ranking_rows(ranking))
     rows = list(estimates(best).items())

@@ -76,6 +76,15 @@ def read_file(path: FilePath) -> InputFile:
         )
 
 
+def checksum(path: Path) -> str:
+    """A file's SHA-256; empty if it cannot be read, which is for its reader to explain."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""
+
+
 def lines_of(text: str, start: int = 0) -> Iterator[str]:
     """The lines of a text, without holding them all in memory."""
     while start < len(text):

@@ -1,17 +1,18 @@
 """The files that `selshift benchmark` leaves."""
 
-import io
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from selshift.analysis.benchmark import Measurement
-from selshift.analysis.strict_json import json_bytes
+from selshift.data.notice import Notice
 from selshift.detectors.interface import GeneTable
 from selshift.report import benchmark_tables as tables
+from selshift.report.folders import write_run
 from selshift.report.provenance import versions
-from selshift.runtime.files import PathLike, write_folder
+from selshift.runtime.files import PathLike
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -25,21 +26,16 @@ _PAPER_FIGURES = {
 
 def write_benchmark(
     measurements: Sequence[Measurement], folder: PathLike, options: Mapping[str, Any] | None = None
-) -> None:
-    """Write `benchmark.tsv`, `benchmark.json`, and each figure as PNG and SVG."""
-    from matplotlib import rc_context
+) -> list[Notice]:
+    """Write `benchmark.tsv`, `run.json`, and each figure as PNG and SVG."""
+    from selshift.report.figure.style import rendered
 
+    contents = {"benchmark.tsv": tables.benchmark_text(measurements).encode()}
+    for name, draw in _figures(_by_part(measurements)):
+        for kind in "png", "svg":
+            contents[f"{name}.{kind}"] = rendered(draw, kind, [], most_dpi=130)
     record = {"versions": versions(), "simulated": True, "options": options or {}}
-    contents = {
-        "benchmark.tsv": tables.benchmark_text(measurements).encode(),
-        "benchmark.json": json_bytes(record),
-    }
-    with rc_context({"svg.fonttype": "none"}):
-        for name, figure in _figures(_by_part(measurements)):
-            for kind in "png", "svg":
-                figure.savefig(picture := io.BytesIO(), format=kind, dpi=130)
-                contents[f"{name}.{kind}"] = picture.getvalue()
-    write_folder(folder, contents)
+    return write_run(folder, "benchmark", contents, record)
 
 
 def summary_tables(measurements: Sequence[Measurement]) -> dict[str, GeneTable]:
@@ -67,17 +63,19 @@ def _by_part(measurements: Sequence[Measurement]) -> dict[str, list[Measurement]
     return parts
 
 
-def _figures(parts: Mapping[str, Sequence[Measurement]]) -> Iterator[tuple[str, "Figure"]]:
-    from selshift.report import benchmark_figures as figures
+def _figures(
+    parts: Mapping[str, Sequence[Measurement]],
+) -> Iterator[tuple[str, Callable[[], "Figure"]]]:
+    from selshift.report.figure import benchmark as figures
 
     if main := parts[""]:
-        yield "auc", figures.auc_figure(main, "How well shifted sites are ranked")
+        yield "auc", partial(figures.auc, main, "How well shifted sites are ranked")
     else:
         main = parts["4"]
-        yield "figure-3", figures.synthetic_figure(parts, "Synthetic trees")
+        yield "figure-3", partial(figures.synthetic, parts, "Synthetic trees")
         for part, title in _PAPER_FIGURES.items():
-            shown = parts[part]
-            yield f"figure-{part}", figures.auc_figure(shown, title.format(tree=shown[0].case.name))
-        yield "discoveries-gbgc", figures.discovery_figure(parts["gbgc"], "Calls under gBGC")
-    yield "discoveries", figures.discovery_figure(main, "Calls at FDR 0.05")
-    yield "false-positives", figures.false_positive_figure(main, "Variable null sites")
+            heading = title.format(tree=parts[part][0].case.name)
+            yield f"figure-{part}", partial(figures.auc, parts[part], heading)
+        yield "discoveries-gbgc", partial(figures.discoveries, parts["gbgc"], "Calls under gBGC")
+    yield "discoveries", partial(figures.discoveries, main, "Calls at FDR 0.05")
+    yield "false-positives", partial(figures.false_positives, main, "Variable null sites")

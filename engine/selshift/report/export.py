@@ -11,6 +11,7 @@ from selshift.analysis.storage import analysis_bytes
 from selshift.analysis.strict_json import json_bytes
 from selshift.data.notice import Notice, counted, listed
 from selshift.formats import writers
+from selshift.formats.files import checksum
 from selshift.report import robustness, viewers
 from selshift.report.choices import Choices, consistent
 from selshift.report.codeml_folder import codeml_files
@@ -223,8 +224,17 @@ def export(
     if isinstance(content, dict):
         write_folder(path, content)
     else:
+        _check_not_an_input(analysis, Path(path))
         write_file(path, content.encode(errors="replace") if isinstance(content, str) else content)
     return notices
+
+
+def _check_not_an_input(analysis: Analysis, path: Path) -> None:
+    sources = analysis.dataset.sources + (
+        analysis.comparison.sources if analysis.comparison else ()
+    )
+    if any(source.name == path.name and source.sha256 == checksum(path) for source in sources):
+        raise SelShiftError(f"{path} is one of the inputs. Choose another name for the export.")
 
 
 def format_of(path: PathLike, name: str | None = None) -> Format:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from selshift.analysis.analysis import Analysis
+from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.detectors.registry import DETECTORS
 from selshift.report.robustness import tree_notices, tree_records
@@ -55,15 +56,18 @@ def _comparison_record(analysis: Analysis) -> dict[str, Any]:
     return {"comparison": record}
 
 
-def _data_record(dataset: Dataset) -> dict[str, Any]:
-    alignment, painting = dataset.alignment, dataset.painting
-    record = {
-        "title": dataset.title,
+def alignment_record(alignment: Alignment) -> dict[str, Any]:
+    return {
         "alphabet": alignment.alphabet.kind,
         "genetic_code": alignment.code.number,
         "sequences": alignment.num_sequences,
         "sites": alignment.num_sites,
     }
+
+
+def _data_record(dataset: Dataset) -> dict[str, Any]:
+    painting = dataset.painting
+    record = {"title": dataset.title, **alignment_record(dataset.alignment)}
     if gradient := dataset.gradient:
         trait, ends = gradient.trait, gradient.trait.measured(gradient.ends)
         about = {"name": trait.name, "scale": trait.scale, "tips": len(gradient.known)}

@@ -5,29 +5,32 @@ from typing import Any
 
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.storage import analysis_bytes
-from selshift.analysis.strict_json import json_bytes
+from selshift.data.notice import Notice
+from selshift.report.choices import consistent
 from selshift.report.delimited import table_text
+from selshift.report.folders import write_run
 from selshift.report.provenance import run_record
 from selshift.report.robustness import comparison_files
 from selshift.report.table import site_table
-from selshift.runtime.files import PathLike, write_folder
+from selshift.runtime.files import PathLike
+
+KIND = "analysis"
 
 
 def write_results(
     analysis: Analysis, folder: PathLike, options: Mapping[str, Any] | None = None
-) -> None:
-    """Write `sites.tsv`, `run.json` and `analysis.selshift`: all of them, or none.
+) -> list[Notice]:
+    """Write `sites.tsv`, `run.json` and `analysis.selshift`, and return any warnings.
 
     A comparison of trees adds `robustness.tsv`, `rivals.tsv`, `cbl.tsv` and `rivals.nhx`.
 
     Args:
         options: Further settings to record in `run.json`. Leave paths out: people share it.
     """
-    contents = {
-        "sites.tsv": table_text(site_table(analysis)).encode(),
-        "run.json": json_bytes(run_record(analysis, options)),
-        "analysis.selshift": analysis_bytes(analysis),
-    }
-    if analysis.comparison:
-        contents |= {name: text.encode() for name, text in comparison_files(analysis).items()}
-    write_folder(folder, contents)
+    shown, notices = consistent(analysis, None)
+    texts = {"sites.tsv": table_text(site_table(shown))}
+    if shown.comparison and shown.comparison.methods:
+        texts |= comparison_files(shown)
+    contents = {name: text.encode() for name, text in texts.items()}
+    contents["analysis.selshift"] = analysis_bytes(analysis)
+    return notices + write_run(folder, KIND, contents, run_record(shown, options))

@@ -7,15 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from selshift.analysis.rivals.experiment import Design, Trial
-from selshift.analysis.strict_json import json_bytes
+from selshift.data.notice import Notice
 from selshift.detectors.branch_site.detector import CALL_LEVELS
 from selshift.detectors.interface import GeneTable
 from selshift.formats.writers import newick_text
 from selshift.report.delimited import delimited
 from selshift.report.figure.style import rendered
+from selshift.report.folders import write_run
 from selshift.report.provenance import versions
 from selshift.report.tracks import HIT_COLOUR
-from selshift.runtime.files import PathLike, write_folder
+from selshift.runtime.files import PathLike
 
 
 class Regression(NamedTuple):
@@ -112,17 +113,19 @@ def findings(trials: Sequence[Trial]) -> GeneTable:
     return GeneTable(title, ("Quantity", "Paper (W, 0.95)", *means), rows)
 
 
-def write_experiment(design: Design, trials: Sequence[Trial], folder: PathLike, seed: int) -> None:
+def write_experiment(
+    design: Design, trials: Sequence[Trial], folder: PathLike, seed: int
+) -> list[Notice]:
     rates = [f"{name}_{level}" for name in Trial._fields[-2:] for level in CALL_LEVELS]
     rows = ((*trial[:-2], *trial.sensitivity, *trial.specificity) for trial in trials)
     table, trees = findings(trials), [design.tree, *(edit.tree for edit in design.wrong)]
     contents = {
         "trials.tsv": delimited([*Trial._fields[:-2], *rates], rows).encode(),
         "trees.nwk": "".join(map(newick_text, trees)).encode(),
-        "run.json": json_bytes({"versions": versions(), "seed": seed, "findings": table}),
         "experiment.pdf": rendered(lambda: _figure(Means.of(trials, "W", 0)), "pdf", []),
     }
-    write_folder(folder, contents)
+    record = {"versions": versions(), "seed": seed, "findings": table}
+    return write_run(folder, "tree-experiment", contents, record)
 
 
 def _figure(means: Means) -> Figure:

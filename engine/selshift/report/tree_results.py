@@ -1,28 +1,27 @@
 """The files that `selshift tree` leaves, and its tables."""
 
 import math
-from pathlib import Path
 from typing import Any
 
-from selshift.analysis.strict_json import json_bytes
 from selshift.analysis.tree_inference import InferredTree, Ranking
+from selshift.data.notice import Notice
 from selshift.formats.writers import newick_text, nhx_text
 from selshift.report.delimited import delimited
-from selshift.report.provenance import versions
-from selshift.runtime.files import PathLike, write_folder
+from selshift.report.folders import write_run
+from selshift.report.provenance import alignment_record, versions
+from selshift.runtime.files import PathLike
 
 RANKING_HEADER = ("Model", "Log-likelihood", "Parameters", "ΔAICc", "ΔBIC", "RF to best")
 
 
-def write_tree(result: InferredTree | Ranking, folder: PathLike) -> None:
-    """Write `tree.nwk`, `run.json`, `branches.tsv`, and a ranking's tables: all, or none."""
+def write_tree(result: InferredTree | Ranking, folder: PathLike) -> list[Notice]:
+    """Write `tree.nwk`, `run.json`, `branches.tsv`, and a ranking's tables; return warnings."""
     ranking = result if isinstance(result, Ranking) else Ranking((result,), "aicc")
     best, record = ranking.trees[0], _record(ranking.trees[0])
     texts = {"tree.nwk": newick_text(best.tree), "branches.tsv": _branches(best)}
-    # What an earlier run left is replaced too, so that the folder tells of one tree.
-    if best.dataset.painting.branches.any() or Path(folder, "painted.nhx").exists():
+    if best.dataset.painting.branches.any():
         texts["painted.nhx"] = nhx_text(best.tree, best.dataset.painting)
-    if len(ranking.trees) > 1 or Path(folder, "ranked.nwk").exists():
+    if len(ranking.trees) > 1:
         names, models = [each.model for each in ranking.trees], list(map(_scores, ranking.trees))
         record |= {"criterion": ranking.criterion, "models": list(map(_fit, ranking.trees))}
         distances = (
@@ -34,7 +33,7 @@ def write_tree(result: InferredTree | Ranking, folder: PathLike) -> None:
             "ranked.nwk": "".join(newick_text(each.tree) for each in ranking.trees),
         }
     contents = {name: text.encode() for name, text in texts.items()}
-    write_folder(folder, contents | {"run.json": json_bytes(record)})
+    return write_run(folder, "tree", contents, record)
 
 
 def ranking_rows(ranking: Ranking) -> list[list[str]]:
@@ -83,18 +82,13 @@ def _fit(result: InferredTree) -> dict[str, Any]:
 
 
 def _record(result: InferredTree) -> dict[str, Any]:
-    dataset, alignment = result.dataset, result.dataset.alignment
+    dataset = result.dataset
     return {
         "versions": versions(),
         "options": {"start": result.start, **vars(result.options)},
         "seed": result.seed,
         "inputs": dataset.sources,
-        "data": {
-            "alphabet": alignment.alphabet.kind,
-            "genetic_code": alignment.code.number,
-            "sequences": alignment.num_sequences,
-            "sites": alignment.num_sites,
-        },
+        "data": alignment_record(dataset.alignment),
         "notices": dataset.notices,
         **_fit(result),
     }

@@ -39,6 +39,7 @@ def scan_record(
     chosen = {f.name: getattr(settings.choices, f.name) for f in fields(plain)}
     own = {k: v for k, v in vars(settings).items() if k not in ("methods", "choices", "seed")}
     return {
+        "kind": "scan",
         "scan_format": FORMAT,
         "versions": versions(),
         "options": {"methods": list(settings.methods), "fdr": fdr, **own},

@@ -22,7 +22,7 @@ from selshift.runtime.files import write_file
 from selshift.scan.files import Gene
 from selshift.scan.genome import Genome
 
-FOLDER = "checkpoint"
+FOLDER, DIGEST_LENGTH = "checkpoint", 24
 RESULTS, NULL = "results", "null"
 RESUME = "The finished genes are kept: put that right, and run the scan again."
 _PACKING = pa.ipc.IpcWriteOptions(compression="zstd", use_threads=False)
@@ -99,4 +99,4 @@ def packed(table: pa.Table, facts: Mapping[str, Any]) -> bytes:
 
 
 def _digest(value: Any) -> str:
-    return hashlib.sha256(json_bytes(value, None)).hexdigest()[:24]
+    return hashlib.sha256(json_bytes(value, None)).hexdigest()[:DIGEST_LENGTH]

@@ -1,6 +1,5 @@
 """Find a scan's genes in their folders."""
 
-import hashlib
 import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from selshift.analysis.loading import stem
 from selshift.data.notice import Notice, counted, listed
+from selshift.formats.files import checksum
 from selshift.report.text import one_line
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
@@ -79,15 +79,6 @@ def _listed_genes(folders: Mapping[str, Path], others: Collection[Path]) -> list
 def _with_checksums(gene: Gene, folders: Mapping[str, Path]) -> Gene:
     checksums = {role: checksum(folders[role] / name) for role, name in gene.files.items()}
     return replace(gene, checksums=checksums)
-
-
-def checksum(path: Path) -> str:
-    """Empty for a file that cannot be read, whose reader will say why."""
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError:
-        return ""
 
 
 def _file_names(folder: Path, others: Collection[Path]) -> list[str]:

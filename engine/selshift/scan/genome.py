@@ -14,11 +14,11 @@ from selshift.data.dataset import Dataset, Source
 from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.registry import default_methods
 from selshift.formats.alignments import read_rows
-from selshift.formats.files import about, read_file
+from selshift.formats.files import about, checksum, read_file
 from selshift.formats.trees import PaintedTree
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
-from selshift.scan.files import Gene, checksum
+from selshift.scan.files import Gene
 from selshift.scan.paralogues import one_for_each_species
 from selshift.scan.settings import Settings
 

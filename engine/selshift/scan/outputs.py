@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -14,12 +14,13 @@ import pyarrow.parquet as pq
 from selshift.detectors.interface import Detector
 from selshift.detectors.registry import DETECTORS
 from selshift.report.delimited import plain_text
+from selshift.report.folders import RECORD, check_folder, earlier_record
 from selshift.runtime.errors import SelShiftError
-from selshift.scan.checkpoint import FOLDER, RESUME
+from selshift.scan.checkpoint import DIGEST_LENGTH, FOLDER, RESUME
 from selshift.scan.ledger import Ledger
 from selshift.scan.tsv import tsv_bytes
 
-RECORD, LOCATIONS, NOTES, DRY_RUN = "run.json", "locations.json", "notes.json", "dry-run.tsv"
+LOCATIONS, NOTES, DRY_RUN = "locations.json", "notes.json", "dry-run.tsv"
 SITES, SITES_TSV, GENES, GENES_TSV = "sites.parquet", "sites.tsv", "genes.parquet", "genes.tsv"
 METHODS_TEXT, PAINTED_TREE = "methods.txt", "painted-tree.nhx"
 _LISTS = ("{}.rnk", "{}_hits.txt", "{}_background.txt")
@@ -31,8 +32,17 @@ _RESULTS = (
 )
 
 
-def is_result(name: str) -> bool:
-    return name in _RESULTS
+def check_output(output: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a folder in which the results would replace anything but an earlier scan's."""
+    for path in inputs:
+        if path == output or (path.parent == output and path.name in _RESULTS):
+            raise SelShiftError(f"The results need a folder of their own, apart from {path}.")
+    check_folder(output, "scan")
+    if not (earlier_record(output) or any((output / FOLDER).glob("[0-9a-f]" * DIGEST_LENGTH))):
+        for path in (output / name for name in (*_RESULTS, DRY_RUN) if (output / name).exists()):
+            raise SelShiftError(
+                f"{path} is not from a scan, and would be replaced. Choose another folder."
+            )
 
 
 class Drafts:

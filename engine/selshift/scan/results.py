@@ -17,6 +17,7 @@ from selshift.analysis.strict_json import json_bytes
 from selshift.data.notice import Notice, counted
 from selshift.detectors.interface import Detector
 from selshift.detectors.registry import DETECTORS
+from selshift.report.folders import earlier_record
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import PathLike, write_file
 from selshift.runtime.job import Job
@@ -59,7 +60,7 @@ class ScanResults:
         folder = Path(folder)
         if not is_scan(folder):
             raise SelShiftError(f"{folder} holds no finished scan. Run a scan again to finish it.")
-        record = _read_json(folder / outputs.RECORD)
+        record = earlier_record(folder)
         if record["scan_format"] > FORMAT:
             raise SelShiftError(f"The scan in {folder} needs a later release of SelShift.")
         try:
@@ -155,10 +156,7 @@ class ScanResults:
 
 
 def is_scan(folder: Path) -> bool:
-    try:
-        return "scan_format" in _read_json(folder / outputs.RECORD)
-    except SelShiftError:
-        return False
+    return earlier_record(folder).get("kind") == "scan"
 
 
 def _read_json(path: Path) -> dict[str, Any]:

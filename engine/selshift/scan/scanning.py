@@ -30,7 +30,7 @@ from selshift.scan.files import Gene, find_genes
 from selshift.scan.genome import Genome
 from selshift.scan.ledger import Ledger
 from selshift.scan.merge import Merge
-from selshift.scan.results import ScanResults, is_scan
+from selshift.scan.results import ScanResults
 from selshift.scan.settings import Paralogues, Settings
 from selshift.scan.sharing import DONORS_EACH, STRATA, null_tails, stratify
 from selshift.scan.tsv import tsv_bytes
@@ -114,7 +114,7 @@ class Scan:
         given = {"alignment": folder, "tree": tree, "traits": traits, "cds": cds}
         paths = {role: Path(path).resolve() for role, path in given.items() if path is not None}
         output = Path(output).resolve()
-        _check_output(output, paths)
+        outputs.check_output(output, paths.values())
         genome = Genome.open(paths, settings, job.part(0, 0.1, "Reading the tree"), methods is None)
         genes, found = find_genes(genome.folders, paths.values(), job.part(0.1, 1, "Reading"))
         checkpoint = Checkpoint.of(genome, output)
@@ -230,16 +230,6 @@ class Scan:
             for detector in ledger.detectors:
                 contents |= outputs.enrichment_files(ledger, detector, self.fdr)
             drafts.publish(contents)
-
-
-def _check_output(output: Path, paths: Mapping[str, Path]) -> None:
-    for path in paths.values():
-        if path == output or (path.parent == output and outputs.is_result(path.name)):
-            raise SelShiftError(f"The results need a folder of their own, apart from {path}.")
-    if (output / outputs.RECORD).exists() and not is_scan(output):
-        raise SelShiftError(
-            f"{output} holds the results of another command. Choose another folder."
-        )
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A benchmark's measurements as figures."""
+"""A benchmark's measurements as figures. Call each through `style.rendered`."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -13,10 +13,11 @@ from selshift.analysis.benchmark import LEVELS, LIMIT, ORACLE, Measurement
 from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DETECTORS
 from selshift.report.benchmark_tables import case_labels, titles_of
+from selshift.report.figure.style import INK
 from selshift.simulation.accuracy import Estimate
 
 _AUC = "Precision-recall AUC"
-_INK, _GRID, _MARKERS = "#30343a", "#e3e5e8", "osD^vP<>"
+_GRID, _MARKERS = "#e3e5e8", "osD^vP<>"
 # Paul Tol's vibrant colours and an indigo, which colour-blind readers can tell apart.
 _COLOURS = ("#cc3311", "#0077bb", "#33bbee", "#009988", "#ee7733", "#999999", "#ee3377", "#332288")
 _SYNTHETIC = {
@@ -35,11 +36,11 @@ class _Panel(NamedTuple):
     log: bool = False
 
 
-def auc_figure(measurements: Sequence[Measurement], title: str) -> Figure:
+def auc(measurements: Sequence[Measurement], title: str) -> Figure:
     return _dots(measurements, title, [_Panel(_AUC, lambda m: m.auc)])
 
 
-def discovery_figure(measurements: Sequence[Measurement], title: str) -> Figure:
+def discoveries(measurements: Sequence[Measurement], title: str) -> Figure:
     panels = [
         _Panel("Share of shifted sites found", lambda m: m.found),
         _Panel("False share of the calls", lambda m: m.false_share, DEFAULT_FDR),
@@ -47,7 +48,7 @@ def discovery_figure(measurements: Sequence[Measurement], title: str) -> Figure:
     return _dots(measurements, title, panels)
 
 
-def false_positive_figure(measurements: Sequence[Measurement], title: str) -> Figure:
+def false_positives(measurements: Sequence[Measurement], title: str) -> Figure:
     def panel(index: int, level: float) -> _Panel:
         label = f"Share with p ≤ {level}"
         return _Panel(label, lambda m: Estimate(m.variable_false_positives[index]), level, True)
@@ -55,7 +56,7 @@ def false_positive_figure(measurements: Sequence[Measurement], title: str) -> Fi
     return _dots(measurements, title, [panel(*pair) for pair in enumerate(LEVELS)])
 
 
-def synthetic_figure(parts: Mapping[str, Sequence[Measurement]], title: str) -> Figure:
+def synthetic(parts: Mapping[str, Sequence[Measurement]], title: str) -> Figure:
     """Figure 3 of the paper. A tree's place on the axis is the number in its recipe."""
     figure = Figure((9, 4.2), layout="constrained")
     for axes, (part, (heading, label)) in zip(
@@ -109,7 +110,7 @@ def _dots(measurements: Sequence[Measurement], title: str, panels: Sequence[_Pan
         for row in range(0, len(rows), 2):
             axes.axhspan(row - 0.5, row + 0.5, color="#f5f6f7", linewidth=0, zorder=0)
         axes.set_ylim(len(rows) - 0.5, -0.5)
-        axes.set_yticks(range(len(rows)), list(labels.values()), parse_math=False)
+        axes.set_yticks(range(len(rows)), list(labels.values()))
         _tidy(axes, "x")
     return _finished(figure, title)
 
@@ -120,7 +121,7 @@ def _value_axis(axes: Axes, panel: _Panel) -> None:
         axes.set_xticks([0, *(t for t in (0.001, 0.01, 0.1, 1) if t > panel.mark / 10)])
         axes.xaxis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:g}"))
     if panel.mark:
-        axes.axvline(panel.mark, color=_INK, linewidth=0.8, linestyle=":")
+        axes.axvline(panel.mark, color=INK, linewidth=0.8, linestyle=":")
     axes.set(xlim=(0, 1), xlabel=panel.label)
 
 
@@ -128,7 +129,7 @@ def _style(measured: Measurement) -> dict[str, Any]:
     """A method keeps its colour and marker in every figure."""
     style = {"label": measured.title, "linestyle": "", "zorder": 3}
     if measured.method == ORACLE:
-        colour = _INK if measured.title == LIMIT else "#b4b9c0"
+        colour = INK if measured.title == LIMIT else "#b4b9c0"
         return style | {"color": colour, "marker": "|", "markersize": 10, "zorder": 2}
     index = list(DETECTORS).index(measured.method)
     return style | {
@@ -141,8 +142,10 @@ def _style(measured: Measurement) -> dict[str, Any]:
 def _tidy(axes: Axes, grid: Any) -> None:
     axes.grid(axis=grid, color=_GRID, linewidth=0.7)
     axes.set_axisbelow(True)
-    axes.spines[["top", "right", "left"]].set_visible(False)
-    axes.tick_params(labelsize=9, left=False)
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(labelsize=9, labelcolor=INK, left=False)
+    for axis in axes.xaxis, axes.yaxis:
+        axis.label.set_fontsize(10)
 
 
 def _finished(figure: Figure, title: str) -> Figure:
@@ -153,5 +156,5 @@ def _finished(figure: Figure, title: str) -> Figure:
             handles, labels, loc="outside lower center", ncols=columns, frameon=False, fontsize=9
         )
     heading = f"{title} (simulated data)"
-    figure.suptitle(heading, x=0.01, ha="left", fontsize=11, weight="bold", parse_math=False)
+    figure.suptitle(heading, x=0.01, ha="left", fontsize=11, weight="bold")
     return figure

@@ -27,7 +27,6 @@ INK, FAINT, RULE = "#1c2127", "#5f6b7a", "#d3d8de"
 TEXT_SIZE = 7.0
 
 _HALF_CAPITAL = 0.36
-_PNG_DPI = 300
 _MOST_PIXELS = 60e6
 _LONGEST_SIDE_PIXELS = 60_000
 _SANS = ("Arial", "Helvetica", "Liberation Sans")
@@ -77,7 +76,9 @@ def _settings() -> dict[Any, Any]:
     }
 
 
-def rendered(draw: Callable[[], Figure], kind: str, notices: list[Notice]) -> bytes:
+def rendered(
+    draw: Callable[[], Figure], kind: str, notices: list[Notice], most_dpi: float = 300
+) -> bytes:
     """Draw a figure in our style, whatever the user's matplotlibrc says, as svg, pdf or png."""
     content = io.BytesIO()
     with _LOCK, matplotlib.rc_context(_settings()), warnings.catch_warnings(record=True) as caught:
@@ -85,7 +86,7 @@ def rendered(draw: Callable[[], Figure], kind: str, notices: list[Notice]) -> by
         figure = draw()
         inches = figure.get_size_inches()
         dpi = min(
-            _PNG_DPI, np.sqrt(_MOST_PIXELS / inches.prod()), _LONGEST_SIDE_PIXELS / inches.max()
+            most_dpi, np.sqrt(_MOST_PIXELS / inches.prod()), _LONGEST_SIDE_PIXELS / inches.max()
         )
         figure.savefig(content, format=kind, dpi=dpi, metadata=_METADATA[kind])
     if kind != "svg" and any("Glyph" in str(warning.message) for warning in caught):
