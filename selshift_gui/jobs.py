@@ -30,6 +30,7 @@ class Task:
     started: float = field(default_factory=time.monotonic)
     reported: float = 0.0
     cancelled: bool = False
+    returned: bool = False
 
     def cancel(self) -> None:
         """Stop the work. None of its results or errors arrive after this."""
@@ -37,8 +38,14 @@ class Task:
         self.job.cancel()
 
     @property
+    def seconds_spent(self) -> float:
+        """What cancelling it would waste."""
+        idle = self.progress is None or self.cancelled or self.returned
+        return 0 if idle else time.monotonic() - self.started
+
+    @property
     def seconds_left(self) -> float | None:
-        elapsed = time.monotonic() - self.started
+        elapsed = self.seconds_spent
         if elapsed < 2 or not self.progress or self.progress < 0.02:
             return None
         return elapsed * (1 - self.progress) / self.progress
@@ -58,8 +65,12 @@ class Runner(QObject):
         self._call.connect(self._on_call, Qt.ConnectionType.QueuedConnection)
 
     @property
+    def running(self) -> list[Task]:
+        return [task for task in self.tasks if not task.cancelled]
+
+    @property
     def current(self) -> Task | None:
-        return next((task for task in reversed(self.tasks) if not task.cancelled), None)
+        return next(reversed(self.running), None)
 
     def start(
         self,
@@ -86,10 +97,10 @@ class Runner(QObject):
         self.changed.emit()
         return task
 
-    def cancel(self) -> None:
-        for task in self.tasks:
-            if not task.essential:
-                task.cancel()
+    def cancel(self, *tasks: Task) -> None:
+        """These tasks, or else all that are not essential."""
+        for task in tasks or [task for task in self.tasks if not task.essential]:
+            task.cancel()
         self.changed.emit()
 
     def close(self) -> None:
@@ -98,6 +109,18 @@ class Runner(QObject):
         self.cancel()
         for task in self.tasks:
             task.thread.join()
+
+    def abandon(self) -> None:
+        """Cancel without waiting. The outermost parent keeps the runner until its threads end."""
+        self.closed = True
+        self.cancel()
+        while self.tasks and (parent := self.parent()) and (outer := parent.parent()):
+            self.setParent(outer)
+        self.changed.connect(self._end_if_idle)
+
+    def _end_if_idle(self) -> None:
+        if not self.tasks:
+            self.deleteLater()
 
     def _work(
         self,
@@ -113,7 +136,8 @@ class Runner(QObject):
             os.nice(5)  # Only for this thread and those it starts, so that drawing goes first.
         try:
             result = work(task.job)
-            for each in result if isinstance(result, Generator) else [result]:
+            task.returned = not isinstance(result, Generator)
+            for each in [result] if task.returned else result:
                 deliver(done, each)
         except Cancelled:
             pass

@@ -12,7 +12,7 @@ from selshift.analysis.storage import SUFFIX, save
 from selshift.runtime.errors import SelShiftError
 from selshift_gui.actions import action, fill
 from selshift_gui.brush import Brush
-from selshift_gui.dialog import Dialog
+from selshift_gui.dialog import Dialog, may_stop
 from selshift_gui.document import Document
 from selshift_gui.file_dialogs import ask_where_to_save, dropped_files
 from selshift_gui.findings import Findings
@@ -184,6 +184,8 @@ class MainWindow(QMainWindow):
         apply_theme(str(settings().value("theme", "system")))
 
     def _may_discard(self) -> bool:
+        if not all(may_stop(self, runner) for runner in self.findChildren(Runner)):
+            return False
         document = self.document
         if not (document and document.is_modified):
             return True
@@ -197,7 +199,7 @@ class MainWindow(QMainWindow):
             self.workbench.session.findings.runner.close()
             self.workbench.remember_layout()
             for dialog in self.findChildren(Dialog):
-                dialog.reject()
+                dialog.done(Dialog.DialogCode.Rejected)
             self._pages.removeWidget(self.workbench)
             self.workbench.deleteLater()
         self.workbench = self.autosaver = self.opener.session = None

@@ -1,46 +1,40 @@
 """Running methods, and testing what they found."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from selshift.analysis.analysis import Run
-from selshift.analysis.detection import run_methods
-from selshift.data.notice import counted
-from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS, default_methods
-from selshift.runtime.job import Job
+from selshift.detectors.registry import DETECTORS, default_methods
 from selshift_gui.actions import action, fill
-from selshift_gui.jobs import Task
 from selshift_gui.messages import ask
 from selshift_gui.panels.histories import HistoriesDialog
-from selshift_gui.panels.methods import MethodsDialog, Plan
+from selshift_gui.panels.methods import MethodsDialog
 from selshift_gui.panels.numbering import NumberingDialog
 from selshift_gui.panels.origins import OriginsDialog
 from selshift_gui.panels.power import PowerDialog
 from selshift_gui.panels.repainting import RepaintingDialog
+from selshift_gui.plan import Plan
+from selshift_gui.runs import Runs
 from selshift_gui.session import Session
-from selshift_gui.warmup import SIGMOID
 
 
 class AnalysisCommands(QObject):
     plan_changed = Signal()
-    finished = Signal(str)
 
     def __init__(self, session: Session, owner: QWidget) -> None:
         super().__init__(owner)
         self._session = session
-        self._task: Task | None = None
+        self.runs = Runs(session)
         self.plan = Plan.of(session.document.analysis, session.document.suggested)
         self._plan_for_conditions: Plan | None = None
-        self.first_method = session.findings.method
         self.run = action(self, "&Run", self.start, "Ctrl+R", about="Test every site.")
         self.update = action(
             self, "Run again", lambda: self.start(self._fitting(session.findings.stale))
         )
-        self.stop = action(self, "&Stop", self._stop, "Ctrl+.")
+        self.stop = action(self, "&Stop", self.runs.stop, "Ctrl+.")
         self.methods = action(
             self,
             "&Methods…",
@@ -72,7 +66,8 @@ class AnalysisCommands(QObject):
         self._remove = QMenu("Remo&ve Results", owner)
         self._remove.aboutToShow.connect(self._list_results)
         for signal in (
-            session.runner.changed,
+            self.plan_changed,
+            self.runs.changed,
             session.document.changed,
             session.document.site_changed,
         ):
@@ -99,32 +94,7 @@ class AnalysisCommands(QObject):
         self.plan_changed.emit()
 
     def start(self, methods: tuple[str, ...] = ()) -> None:
-        session, dataset = self._session, self._session.document.dataset
-        plan = replace(self.plan, methods=methods or self.plan.methods)
-        plan.check(dataset)
-        self.first_method = plan.methods[0]
-
-        def work(job: Job) -> Iterator[tuple[str, Run]]:
-            session.warmup.wait(job, *plan.methods, *DEFAULT_METHODS * plan.calibrate)
-            if dataset.gradient:
-                session.warmup.wait(job, SIGMOID)
-            return run_methods(
-                dataset,
-                plan.methods,
-                options=plan.options_in_use,
-                calibrate=plan.calibrate,
-                job=job,
-            )
-
-        self._stop()
-        self._task = session.runner.start(
-            "Starting" if session.warmup.is_ready(*plan.methods) else "Preparing for this computer",
-            work,
-            self._on_finished,
-            threads=plan.threads,
-            seed=plan.seed,
-        )
-        self._refresh()
+        self.runs.start(replace(self.plan, methods=methods or self.plan.methods))
 
     def _fitting(self, methods: Iterable[str]) -> tuple[str, ...]:
         """Those that can test the kind of trait that is open."""
@@ -141,11 +111,6 @@ class AnalysisCommands(QObject):
         elif aside and not painting.trait:
             self._plan_for_conditions = None
             self.use(aside)
-
-    def _stop(self) -> None:
-        if self._task:
-            self._task.cancel()
-            self._session.runner.changed.emit()
 
     def _choose_methods(self) -> None:
         dialog = MethodsDialog(self._session, self.plan)
@@ -166,20 +131,11 @@ class AnalysisCommands(QObject):
                 runs={k: run for k, run in document.analysis.runs.items() if k != method}
             )
 
-    def _on_finished(self, finished: tuple[str, Run]) -> None:
-        method, run = finished
-        document = self._session.document
-        document.add_runs({method: run})
-        hits = counted(len(document.analysis.hits(method)), "hit")
-        self._session.say(f"{DETECTORS[method].title} found {hits}.")
-        self.finished.emit(method)
-
     def _refresh(self) -> None:
-        document, task = self._session.document, self._task
-        running = bool(task and task in self._session.runner.tasks and not task.cancelled)
-        self.run.setEnabled(not running)
-        self.stop.setEnabled(running)
+        document = self._session.document
         self._follow_trait()
+        self.run.setEnabled(not self.runs.is_running(self.plan))
+        self.stop.setEnabled(bool(self.runs.tasks))
         has_origins = bool(document.analysis.runs) and not document.painting.trait
         self.control.setEnabled(has_origins)
         self.histories.setEnabled(bool(document.analysis.runs))

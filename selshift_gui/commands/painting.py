@@ -86,7 +86,7 @@ class PaintCommands(QObject):
         )
         self.from_traits.setIconText("Traits…")
         self.edit_conditions = action(
-            self, "Add, Name and Colour Co&nditions…", lambda: ConditionsDialog(session).open()
+            self, "Edit Co&nditions…", lambda: ConditionsDialog(session).open()
         )
         self.chosen = [
             action(self, "Paint Chosen Tips", lambda: brush.paint(document.chosen), "Ctrl+1"),

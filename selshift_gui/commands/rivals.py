@@ -23,7 +23,7 @@ class RivalCommands(QObject):
         self._session, self._running = session, running
         self._rivals = Rivals(rearrange=10)
         document = session.document
-        self.compare = action(self, "Compare &Trees…", self._compare, "Ctrl+T")
+        self.compare = action(self, "Compare &Trees…", self._compare, "Ctrl+Shift+T")
         self.forget = action(self, "Remove the Comparison", lambda: document.amend(comparison=None))
         self.mark = action(self, "Mark &Duplications…", lambda: DuplicationsDialog(session).open())
         self.unmark = action(self, "Unmark Duplications", lambda: document.amend(species=None))

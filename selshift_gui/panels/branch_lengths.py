@@ -4,7 +4,8 @@ from selshift.analysis.branch_lengths import fit_branch_lengths
 from selshift.data.dataset import Dataset
 from selshift.models.named import model_names
 from selshift.runtime.job import Job
-from selshift_gui.dialog import Dialog, choice
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import choice
 from selshift_gui.session import Session
 from selshift_gui.warmup import BRANCH_LENGTHS
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.loading import Opened, change_tree
 from selshift.runtime.errors import SelShiftError
-from selshift_gui.dialog import FileField
+from selshift_gui.fields import FileField
 from selshift_gui.panels.inputs import InputsDialog
 from selshift_gui.session import Session
 

@@ -1,17 +1,26 @@
-"""Add, name and recolour the conditions."""
+"""Add, name, recolour and remove the conditions."""
 
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
+import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog, QLineEdit, QPushButton
+from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
-from selshift.data.painting import MAX_CONDITIONS, Condition, default_condition
+from selshift.data.painting import (
+    BACKGROUND,
+    MAX_CONDITIONS,
+    UNKNOWN,
+    Condition,
+    default_condition,
+)
 from selshift.runtime.errors import SelShiftError
 from selshift_gui.dialog import Dialog
 from selshift_gui.session import Session
 from selshift_gui.style.icons import swatch
-from selshift_gui.widgets import STRETCH, button, column, frame, row, scrolling
+from selshift_gui.widgets import STRETCH, button, column, frame, row, scrolling, tooltip
 
 
 class ConditionsDialog(Dialog):
@@ -24,48 +33,81 @@ class ConditionsDialog(Dialog):
             "Apply",
         )
         self._session = session
-        self.names: list[QLineEdit] = []
-        self._colours: list[str] = []
+        self.entries: list[_Entry] = []
         self._list = column(spacing=6)
-        self.add_button = button("Add a condition", self._add_new, "link")
-        content = column(self._list, row(self.add_button, STRETCH), STRETCH)
+        self.new_button = button("Add a condition", self._add_new, "link")
+        content = column(self._list, row(self.new_button, STRETCH), STRETCH)
         self.body.addWidget(scrolling(frame(content)))
-        for condition in session.document.painting.conditions:
-            self._add(condition)
-        self.resize(540, 380)
+        for index, condition in enumerate(session.document.painting.conditions):
+            self._add(_Entry(condition, index))
+        self.resize(540, 340)
 
     def perform(self) -> None:
-        names = [" ".join(field.text().split()) for field in self.names]
-        if "" in names or len({name.casefold() for name in names}) < len(names):
+        conditions = tuple(entry.condition for entry in self.entries)
+        names = {each.name.casefold() for each in conditions}
+        if "" in names or len(names) < len(conditions):
             raise SelShiftError("Each condition needs a name of its own.")
-        document, conditions = self._session.document, tuple(map(Condition, names, self._colours))
-        before = document.painting.conditions
-        if conditions != before:
-            document.repaint(
-                "Edit Conditions", replace(document.painting, conditions=conditions), document.ties
-            )
-        if len(conditions) > len(before):
-            self._session.brush.dip(len(conditions) - 1)
+        document, brush = self._session.document, self._session.brush
+        before = document.painting
+        places = np.full(before.num_conditions + 1, BACKGROUND)
+        places[UNKNOWN] = UNKNOWN
+        for place, entry in enumerate(self.entries):
+            if entry.index is not None:
+                places[entry.index] = place
+        after = replace(before, branches=places[before.branches], conditions=conditions)
+        in_hand = int(places[brush.condition]) or 1
+        if conditions != before.conditions or not after.same_as(before):
+            document.repaint("Edit Conditions", after, document.ties)
+            brush.dip(len(conditions) - 1 if self.entries[-1].index is None else in_hand)
         self.accept()
 
     def _add_new(self) -> None:
-        self._add(default_condition(len(self.names)))
-        self.names[-1].setFocus()
-        self.names[-1].selectAll()
+        taken = [entry.condition for entry in self.entries]
+        offers = map(default_condition, count(2))
+        new = next(each for each in offers if each.name not in {c.name for c in taken})
+        self._add(entry := _Entry(new, None))
+        entry.name.setFocus()
+        entry.name.selectAll()
 
-    def _add(self, condition: Condition) -> None:
-        name, well = QLineEdit(condition.name), QPushButton(swatch(condition.colour), "")
-        name.setAccessibleName(f"Name of condition {len(self.names) + 1}")
-        well.setAccessibleName(f"Colour of condition {len(self.names) + 1}")
-        well.setAutoDefault(False)
-        well.clicked.connect(partial(self._pick_colour, len(self.names), well))
-        self.names.append(name)
-        self._colours.append(condition.colour)
-        self._list.addLayout(row(well, name))
-        self.add_button.setEnabled(len(self.names) < MAX_CONDITIONS)
+    def _add(self, entry: "_Entry") -> None:
+        entry.removed.connect(partial(self._remove, entry))
+        self.entries.append(entry)
+        self._list.addWidget(entry)
+        self._refresh()
 
-    def _pick_colour(self, index: int, well: QPushButton, *_: object) -> None:
-        colour = QColorDialog.getColor(QColor(self._colours[index]), self)
+    def _remove(self, entry: "_Entry") -> None:
+        self.entries.remove(entry)
+        entry.hide()
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.new_button.setEnabled(len(self.entries) < MAX_CONDITIONS)
+        for place, entry in enumerate(self.entries):
+            entry.remove_button.setEnabled(place != BACKGROUND and len(self.entries) > 2)
+
+
+class _Entry(QWidget):
+    """One condition's row. `index` is its place in the painting, unless it is new."""
+
+    removed = Signal()
+
+    def __init__(self, condition: Condition, index: int | None) -> None:
+        super().__init__()
+        self.index, self._colour = index, condition.colour
+        self.name, self._well = QLineEdit(condition.name), button("", self._pick_colour)
+        self.name.setAccessibleName("Name")
+        self._well.setAccessibleName("Colour")
+        self._well.setIcon(swatch(self._colour))
+        self.remove_button = button("Remove", self.removed.emit)
+        self.remove_button.setToolTip(tooltip("Its branches return to the background."))
+        self.setLayout(row(self._well, self.name, self.remove_button))
+
+    @property
+    def condition(self) -> Condition:
+        return Condition(" ".join(self.name.text().split()), self._colour)
+
+    def _pick_colour(self) -> None:
+        colour = QColorDialog.getColor(QColor(self._colour), self)
         if colour.isValid():
-            self._colours[index] = colour.name()
-            well.setIcon(swatch(colour.name()))
+            self._colour = colour.name()
+            self._well.setIcon(swatch(self._colour))

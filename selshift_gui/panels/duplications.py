@@ -5,7 +5,8 @@ from PySide6.QtWidgets import QWidget
 from selshift.analysis.rivals.species import events_notice, read_species
 from selshift.phylogeny.reconciliation import Species
 from selshift.runtime.errors import SelShiftError
-from selshift_gui.dialog import Dialog, FileField
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import FileField
 from selshift_gui.session import Session
 
 

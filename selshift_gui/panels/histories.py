@@ -1,5 +1,7 @@
 """Do the hits stand if the trait's ancestors were other than painted?"""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from selshift.analysis.analysis import Analysis, Run
@@ -12,10 +14,10 @@ from selshift.analysis.histories import (
 )
 from selshift.analysis.numbering import site_name
 from selshift.detectors.columns import HISTORY_COLUMNS
-from selshift.detectors.registry import DETECTORS
 from selshift.report.table import format_value
 from selshift.runtime.job import Job
-from selshift_gui.dialog import Dialog, choice, whole_number
+from selshift_gui.fields import whole_number
+from selshift_gui.panels.check import CheckDialog
 from selshift_gui.session import Session
 from selshift_gui.style.theme import theme
 from selshift_gui.views.chart import Series
@@ -26,55 +28,36 @@ _HEADER = "Hit", "Score", "Mean over histories", "5% to 95%", "Hit in"
 _MOST_ROWS = 500
 
 
-class HistoriesDialog(Dialog):
+class HistoriesDialog(CheckDialog):
     def __init__(self, session: Session) -> None:
         super().__init__(
-            session.window,
+            session,
             "Uncertain ancestors",
             "Only the tips' traits were observed. This draws histories that could have led to "
             "them, analyses the gene under each, and averages every site's evidence.",
-            "Run",
         )
-        self._session = session
-        titles = {name: DETECTORS[name].title for name in session.findings.tracks}
-        self.method = self.add_field("Method", choice(titles, session.findings.method))
         self.count = self.add_field(
             "Histories",
             whole_number(DEFAULT_HISTORIES, 2, MOST_HISTORIES),
             "Each takes up to as long as one run.",
         )
         self.outcome = Outcome("Score as painted", "Mean score")
-        self.table: TextTable | None = None
+        self.table = TextTable(_HEADER)
         self.body.addWidget(self.outcome)
-        self.setMinimumWidth(720)
-        self.method.currentIndexChanged.connect(self._describe)
-        self._describe()
+        self.body.addWidget(self.table)
+        self.describe(self.method.currentData(), None)
 
-    def perform(self) -> None:
-        session, method, count = self._session, self.method.currentData(), self.count.value()
-        analysis = session.document.analysis
+    def check(self, analysis: Analysis, method: str) -> Callable[[Job], Analysis]:
+        count = self.count.value()
+        return lambda job: average_over_histories(analysis, method, count, job=job)
 
-        def work(job: Job) -> Analysis:
-            session.warmup.wait(job, method)
-            return average_over_histories(analysis, method, count, job=job)
+    def recorded(self, analysis: Analysis, method: str, found: Analysis) -> Run:
+        return found.runs[method]
 
-        def done(averaged: Analysis) -> None:
-            self._on_averaged(method, analysis.runs[method], averaged.runs[method])
-
-        self.run("Drawing histories", work, done)
-
-    def _on_averaged(self, method: str, before: Run, after: Run) -> None:
-        document = self._session.document
-        if document.analysis.runs.get(method) is before:  # A newer run must not be overwritten.
-            document.add_runs({method: after})
-        self._describe()
-
-    def _describe(self) -> None:
-        analysis, method = self._session.document.analysis, self.method.currentData()
-        if self.table:
-            self.table.hide()
-            self.table.deleteLater()
-            self.table = None
+    def describe(self, method: str, found: Analysis | None) -> None:
+        """The run itself holds the averages, also those of an earlier check."""
+        analysis = self._session.document.analysis
+        self.table.hide()
         if not (summary := history_summary(analysis[method])):
             self.outcome.hide()
             return
@@ -107,8 +90,5 @@ class HistoriesDialog(Dialog):
             )
             for site in hits[:_MOST_ROWS].tolist()
         ]
-        if rows:
-            self.table = TextTable(_HEADER, rows)
-            self.body.addWidget(self.table)
-            self.table.show()
-        self.grow()
+        self.table.show_rows(rows)
+        self.table.setVisible(bool(rows))

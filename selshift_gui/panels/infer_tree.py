@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 from platformdirs import user_cache_dir
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QDialogButtonBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from selshift.analysis.tree_inference import Ranking, rank_models
 from selshift.analysis.tree_inputs import default_models
 from selshift.data.dataset import Dataset
 from selshift.phylogeny.options import SEARCHES, STARTS, SUPPORTS
 from selshift.runtime.job import Job
-from selshift_gui.dialog import Dialog, FileField, choice
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import FileField, choice
 from selshift_gui.panels.inferred_trees import InferredTrees
 from selshift_gui.views.chart import Chart, Series
 from selshift_gui.widgets import STRETCH, button, column, frame, label, row
@@ -40,7 +41,7 @@ class InferTreeDialog(Dialog):
     ) -> None:
         super().__init__(
             parent,
-            "Infer tree",
+            "Infer a tree",
             "Searches for this gene's most likely tree, which you then root and paint. Convergence "
             "can pull unrelated species together in it, so prefer a species tree if you have one.",
             "Infer",
@@ -54,11 +55,8 @@ class InferTreeDialog(Dialog):
         self.stop_button = button("Stop and keep the best tree", self._stop_early)
         watching = column(row(self._status, STRETCH, self.stop_button), self._chart, margins=14)
         self._watching, self.results = frame(watching, "card"), InferredTrees()
-        self.use_button = self.buttons.addButton(
-            "Use this tree", QDialogButtonBox.ButtonRole.ActionRole
-        )
+        self.use_button = self.add_button("Use this tree", self._use)
         self.use_button.setProperty("role", "primary")
-        self.use_button.clicked.connect(self._use)
         for widget in self._watching, self.results:
             self.body.addWidget(widget)
         for each in self._watching, self.results, self.use_button:
@@ -151,8 +149,7 @@ class InferTreeDialog(Dialog):
             self.main_button.setProperty("role", "" if finished else "primary")
             self.main_button.style().polish(self.main_button)
             (self.use_button if finished else self.main_button).setDefault(True)
-            self.resize(self.width(), 0)
-            self.grow()
+            self.fit()
 
     def _on_rose(self, model: str, seconds: float, lnl: float) -> None:
         if model != self._curve_model:

@@ -1,74 +1,19 @@
 """Choose methods and their options. Everything shown comes from the detectors' declarations."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from selshift.analysis.analysis import Analysis
 from selshift.data.dataset import Dataset
-from selshift.detectors.columns import P_CALIBRATED
-from selshift.detectors.interface import Detector, Options, OptionValue
-from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
-from selshift.runtime.errors import SelShiftError
+from selshift.detectors.interface import Detector, OptionValue
+from selshift.detectors.registry import DETECTORS
 from selshift.runtime.job import available_cores
-from selshift_gui.dialog import Dialog, add_row, form, number, option_field, whole_number
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import add_row, form, option_field, rate_field, whole_number
+from selshift_gui.plan import Plan
 from selshift_gui.session import Session
-from selshift_gui.widgets import (
-    STRETCH,
-    button,
-    column,
-    frame,
-    label,
-    paragraph,
-    row,
-    scrolling,
-    tooltip,
-)
-
-
-@dataclass(frozen=True)
-class Plan:
-    """What Run does."""
-
-    methods: tuple[str, ...] = DEFAULT_METHODS
-    options: Mapping[str, Options] = field(default_factory=dict)
-    calibrate: bool = False
-    seed: int = 1
-    threads: int = field(default_factory=available_cores)
-
-    @classmethod
-    def of(cls, analysis: Analysis, suggested: tuple[str, ...]) -> "Plan":
-        """The plan that repeats an analysis, or the default if it has no results."""
-        runs = {name: analysis.runs[name] for name in DETECTORS if name in analysis.runs}
-        if not runs:
-            return cls(suggested or DEFAULT_METHODS)
-        options = {
-            name: {
-                o.name: run.result.options.get(o.name, o.default) for o in DETECTORS[name].options
-            }
-            for name, run in runs.items()
-        }
-        calibrated = any(P_CALIBRATED.key in run.result.columns for run in runs.values())
-        return cls(tuple(runs), options, calibrated, next(iter(runs.values())).seed)
-
-    @property
-    def title(self) -> str:
-        titles = [DETECTORS[name].title for name in self.methods]
-        return " + ".join(titles) if len(titles) < 3 else f"{len(titles)} methods"
-
-    @property
-    def options_in_use(self) -> dict[str, Options]:
-        return {name: self.options.get(name, {}) for name in self.methods}
-
-    def check(self, dataset: Dataset) -> None:
-        """Refuse at once, rather than after waiting for the compiler."""
-        if not self.methods:
-            raise SelShiftError("Choose at least one method.")
-        for name, options in self.options_in_use.items():
-            if refusal := DETECTORS[name].refusal(dataset, options):
-                raise SelShiftError(refusal)
+from selshift_gui.widgets import STRETCH, column, frame, label, paragraph, row, scrolling, tooltip
 
 
 class MethodsDialog(Dialog):
@@ -78,63 +23,66 @@ class MethodsDialog(Dialog):
     def __init__(self, session: Session, plan: Plan) -> None:
         about = "Each method's results are kept side by side, until it runs again."
         super().__init__(session.window, "Methods", about, "Run")
-        self._document = session.document
+        self._document = document = session.document
+        self.editor = PlanEditor(plan, document.analysis.fdr, document.dataset)
+        self.body.addWidget(self.editor)
+        self.apply_button = self.add_button("Apply", self._apply_and_close)
+        self.resize(640, 680)
+
+    def perform(self) -> None:
+        self.editor.plan.check(self._document.dataset)
+        self._apply_and_close()
+        self.run_requested.emit()
+
+    def _apply_and_close(self) -> None:
+        if self.editor.fdr.value() != self._document.analysis.fdr:
+            self._document.amend(fdr=self.editor.fdr.value())
+        self.planned.emit(self.editor.plan)
+        self.accept()
+
+
+class PlanEditor(QWidget):
+    """With a data set, it says why a method cannot run on it."""
+
+    def __init__(self, plan: Plan, fdr: float, dataset: Dataset | None = None) -> None:
+        super().__init__()
         self.boxes: dict[str, QCheckBox] = {}
         self._readers: dict[str, dict[str, Callable[[], OptionValue]]] = {}
-        cards = [self._card(detector, plan) for detector in DETECTORS.values()]
+        cards = [self._card(detector, plan, dataset) for detector in DETECTORS.values()]
         listing = scrolling(frame(column(*cards, STRETCH, spacing=14, margins=14), "surface"))
-        self.body.insertWidget(0, frame(column(listing, margins=3), "card"), 1)
-
         self.calibrate = QCheckBox("Always calibrate p-values by simulation on this tree")
         self.calibrate.setChecked(plan.calibrate)
         self.calibrate.setToolTip(
             tooltip("Done in any case with Profile Bayes or a continuous trait.")
         )
-        self.body.addWidget(self.calibrate)
-        self.fdr = number(session.document.analysis.fdr, 0.0001, 0.5, decimals=4)
-        self._seed = whole_number(plan.seed)
+        self.fdr, self.seed = rate_field(fdr), whole_number(plan.seed)
         self._threads = whole_number(plan.threads, 1, available_cores())
         settings = row()
         for title, box, description in (
-            (
-                "False discovery rate",
-                self.fdr,
-                "The share of hits that may be wrong. Changing it needs no new run.",
-            ),
-            ("Seed", self._seed, "The same seed gives the same result."),
+            ("False discovery rate", self.fdr, "The share of hits that may be wrong."),
+            ("Seed", self.seed, "The same seed gives the same result."),
             ("Threads", self._threads, "Results do not depend on it."),
         ):
             box.setToolTip(tooltip(description))
             box.setAccessibleName(title)
             settings.addLayout(column(label(title, "muted"), box, spacing=3), 1)
-        self.body.addLayout(settings)
-        self.apply_button = button("Apply", self._apply_and_close)
-        self.buttons.addButton(self.apply_button, self.buttons.ButtonRole.ApplyRole)
-        self.resize(620, 640)
-
-    def perform(self) -> None:
-        self._plan.check(self._document.dataset)
-        self._apply_and_close()
-        self.run_requested.emit()
+        layout = column(frame(column(listing, margins=3), "card"), self.calibrate, settings)
+        layout.setSpacing(12)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
 
     @property
-    def _plan(self) -> Plan:
+    def plan(self) -> Plan:
         methods = tuple(name for name, box in self.boxes.items() if box.isChecked())
         options = {
             name: {option: read() for option, read in readers.items()}
             for name, readers in self._readers.items()
         }
         return Plan(
-            methods, options, self.calibrate.isChecked(), self._seed.value(), self._threads.value()
+            methods, options, self.calibrate.isChecked(), self.seed.value(), self._threads.value()
         )
 
-    def _apply_and_close(self) -> None:
-        if self.fdr.value() != self._document.analysis.fdr:
-            self._document.amend(fdr=self.fdr.value())
-        self.planned.emit(self._plan)
-        self.accept()
-
-    def _card(self, detector: Detector, plan: Plan) -> QWidget:
+    def _card(self, detector: Detector, plan: Plan, dataset: Dataset | None) -> QWidget:
         box = self.boxes[detector.name] = QCheckBox(detector.title)
         box.setProperty("role", "heading")
         box.setToolTip(tooltip(detector.citation))
@@ -145,13 +93,14 @@ class MethodsDialog(Dialog):
             editor, self._readers[detector.name][option.name] = option_field(option, value)
             editor.setToolTip(tooltip(option.description))
             add_row(fields, option.title, editor)
-        fields.setContentsMargins(0, 4 * bool(detector.options), 0, 0)
+        fields.setContentsMargins(0, 4, 0, 0)
         options = frame(fields)
         details = column(paragraph(detector.summary, "muted"), spacing=3, margins=(23, 0, 0, 0))
-        if refusal := detector.refusal(self._document.dataset, plan.options.get(detector.name)):
+        if dataset and (refusal := detector.refusal(dataset, plan.options.get(detector.name))):
             details.addWidget(paragraph(refusal, "warning"))
         details.addWidget(options)
         card = frame(column(box, details, spacing=2))
-        options.setVisible(box.isChecked())
-        box.toggled.connect(options.setVisible)
+        options.setVisible(box.isChecked() and bool(detector.options))
+        if detector.options:
+            box.toggled.connect(options.setVisible)
         return card

@@ -7,7 +7,6 @@ from selshift.report.methods_text import methods_text
 from selshift_gui.dialog import Dialog
 from selshift_gui.exporting import export_as
 from selshift_gui.session import Session
-from selshift_gui.widgets import button
 
 
 class MethodsTextDialog(Dialog):
@@ -28,8 +27,7 @@ class MethodsTextDialog(Dialog):
         self.text = QPlainTextEdit(text, readOnly=True, tabChangesFocus=True)
         self.text.document().setDocumentMargin(10)
         self.body.addWidget(self.text)
-        save = button("Save…", self._save)
-        self.buttons.addButton(save, self.buttons.ButtonRole.ActionRole)
+        self.add_button("Save…", self._save)
         self.resize(700, 560)
 
     def _save(self) -> None:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 from selshift.analysis.inputs.names import NameMatch, Pairs
 from selshift_gui.drawing import LEFT
 from selshift_gui.style.icons import icon
-from selshift_gui.views.site_model import Index
+from selshift_gui.views.row_table import Index
 
 LEAVE_OUT = "(leave out)"
 _MOST_ROWS = 2000

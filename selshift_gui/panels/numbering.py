@@ -7,7 +7,12 @@ from selshift.analysis.numbering_alignment import find_reference, reference_from
 from selshift.data.notice import counted
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
-from selshift_gui.dialog import Dialog, FileField, choice, whole_number
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import (
+    FileField,
+    choice,
+    whole_number,
+)
 from selshift_gui.session import Session
 from selshift_gui.widgets import label
 
@@ -21,15 +26,16 @@ _SOURCES = {
 
 class NumberingDialog(Dialog):
     def __init__(self, session: Session) -> None:
+        names, now = session.document.tree.tip_names, session.document.analysis.reference
         super().__init__(
             session.window,
             "Number sites by a reference",
             "Papers and structures number residues by one well-known sequence. Sites keep their "
-            "column as well, in every view and export.",
+            "column as well, in every view and export."
+            + (f" They now follow {now.name}." if now else ""),
             "Apply",
         )
         self._session = session
-        names, now = session.document.tree.tip_names, session.document.analysis.reference
         self.source = self.add_field("Reference", choice(_SOURCES))
         self.row = self.add_field(
             "Sequence", choice({n: n for n in sorted(names)}, now and now.name)
@@ -43,6 +49,8 @@ class NumberingDialog(Dialog):
             whole_number(1, 1, MAX_FIRST_POSITION),
             "More than 1 if the sequence is a fragment.",
         )
+        if now and now.name in names and now.positions.any():
+            self.first.setValue(int(now.positions[now.positions > 0].min()))
         self.preview = label(role="muted")
         self.form.addRow("", self.preview)
         self.row.currentIndexChanged.connect(self._preview)
@@ -97,7 +105,8 @@ class NumberingDialog(Dialog):
             (self.first, ["row", "file", "text"]),
         ):
             self.form.setRowVisible(field, source in sources)
-        self.grow()
+        if self.isVisible():
+            self.fit()
 
 
 def _extent(reference: Reference) -> str:

@@ -10,10 +10,9 @@ from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.coding import WrongGeneticCode
 from selshift.analysis.loading import Opened, load_alignment, open_inputs
 from selshift.data.dataset import Dataset
-from selshift.data.genetic_code import genetic_codes
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
-from selshift_gui.dialog import FileField, choice
+from selshift_gui.fields import FileField, code_choice
 from selshift_gui.panels.inputs import InputsDialog
 from selshift_gui.widgets import button
 
@@ -67,8 +66,7 @@ class OpenDialog(InputsDialog):
             FileField("Optional: to thread onto a protein alignment", choices.cds),
             "Unaligned coding sequences, which turn a protein alignment into codons.",
         )
-        codes = {number: f"{number}. {code.name}" for number, code in genetic_codes().items()}
-        self.code = self.add_field("Genetic code", choice(codes, choices.code))
+        self.code = self.add_field("Genetic code", code_choice(choices.code))
         self.add_tree_number(choices.tree_number)
         for each in self.alignment, self.tree, self.traits, self.cds:
             each.changed.connect(self._on_files_changed)
@@ -76,10 +74,9 @@ class OpenDialog(InputsDialog):
         (self.tree if inputs.alignment and not inputs.tree else self.alignment).setFocus()
 
     def perform(self) -> None:
-        code = self.code.currentData()
         choices = replace(
             self.trait_choices,
-            code=None if code == 1 else code,
+            code=self.code.currentData(),
             cds=self.cds.path,
             tree_number=self.tree_number.value() or None,
         )

@@ -1,59 +1,50 @@
 """Does the selected site stay a hit without each origin of the trait?"""
 
+from collections.abc import Callable
+
+from selshift.analysis.analysis import Analysis
 from selshift.analysis.evidence.leave_out import OriginCheck, leave_origins_out
-from selshift.detectors.registry import DETECTORS
 from selshift.report.table import format_value
 from selshift.runtime.job import Job
-from selshift_gui.dialog import Dialog, choice
+from selshift_gui.panels.check import CheckDialog
 from selshift_gui.session import Session
 from selshift_gui.views.text_table import TextTable
-from selshift_gui.warmup import EVIDENCE
-from selshift_gui.widgets import paragraph
+from selshift_gui.widgets import column, frame, paragraph
 
 
-class OriginsDialog(Dialog):
+class OriginsDialog(CheckDialog):
     def __init__(self, session: Session) -> None:
         assert session.document.site
-        self._session, self._site = session, session.document.site
+        self._site = session.document.site
         super().__init__(
-            session.window,
+            session,
             "Leave out each origin",
             f"{session.findings.site_title(self._site)}. The gene is analysed again without each "
             "origin's sequences in turn. A hit that needs one origin may belong to that lineage, "
             "and not to the trait.",
-            "Run",
         )
-        titles = {name: DETECTORS[name].title for name in session.findings.tracks}
-        self._method = self.add_field("Method", choice(titles, session.findings.method))
         self.summary = paragraph(role="heading")
-        self._table: TextTable | None = None
-        self.body.addWidget(self.summary)
-        self.setMinimumWidth(600)
+        self.table = TextTable(("Left out", "Tips with the change", "Score", "Hit"))
+        self._card = frame(column(self.summary, self.table, margins=14), "card")
+        self.body.addWidget(self._card)
+        self._card.hide()
 
-    def perform(self) -> None:
-        analysis, method = self._session.document.analysis, self._method.currentData()
+    def check(self, analysis: Analysis, method: str) -> Callable[[Job], OriginCheck]:
+        return lambda job: leave_origins_out(analysis, method, self._site, job=job)
 
-        def work(job: Job) -> OriginCheck:
-            self._session.warmup.wait(job, method, EVIDENCE)
-            return leave_origins_out(analysis, method, self._site, job=job)
-
-        self.run("Leaving out", work, self._on_checked)
-
-    def _on_checked(self, check: OriginCheck) -> None:
-        rows = [("Nothing", "", format_value(check.score), format_value(check.hit, "flag"))] + [
-            (
-                each.origin.name,
-                f"{each.origin.with_residue} of {each.origin.tips}",
-                format_value(each.score),
-                format_value(each.hit, "flag"),
-            )
-            for each in check.omissions
+    def describe(self, method: str, found: OriginCheck | None) -> None:
+        self._card.setVisible(found is not None)
+        if not found:
+            return
+        rows = [("Nothing", "", found.score, found.hit)] + [
+            (origin.name, f"{origin.with_residue} of {origin.tips}", each.score, each.hit)
+            for each in found.omissions
+            for origin in [each.origin]
         ]
-        if self._table:
-            self._table.hide()
-            self._table.deleteLater()
-        self._table = TextTable(("Left out", "Tips with the change", "Score", "Hit"), rows)
-        self.summary.setText(check.summary)
-        self.body.addWidget(self._table)
-        self._table.show()
-        self.grow()
+        self.summary.setText(found.summary)
+        self.table.show_rows(
+            [
+                (*names, format_value(score), format_value(hit, "flag"))
+                for *names, score, hit in rows
+            ]
+        )

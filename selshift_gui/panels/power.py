@@ -5,9 +5,10 @@ import numpy as np
 from selshift.analysis.power import Power, design_warnings, power
 from selshift.detectors.registry import DETECTORS
 from selshift.runtime.job import Job
-from selshift.simulation.scenario import SCENARIOS, Scenario
-from selshift_gui.dialog import Dialog, choice, number
-from selshift_gui.panels.methods import Plan
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import choice, method_choice, rate_field
+from selshift_gui.panels.simulate import SCENARIO_TITLES
+from selshift_gui.plan import Plan
 from selshift_gui.session import Session
 from selshift_gui.style.theme import theme
 from selshift_gui.views.chart import Series
@@ -29,11 +30,9 @@ class PowerDialog(Dialog):
         )
         self._session, self._plan = session, plan
         self._power: Power | None = None
-        titles = {name: detector.title for name, detector in DETECTORS.items()}
-        self.method = self.add_field("Method", choice(titles, next(iter(plan.methods), None)))
-        scenarios = {name: Scenario.named(name).title for name in SCENARIOS}
-        self._scenario = self.add_field("Scenario", choice(scenarios))
-        self.fdr = number(session.document.analysis.fdr, 0.0001, 0.5, decimals=4)
+        self.method = self.add_field("Method", method_choice(DETECTORS, *plan.methods[:1]))
+        self._scenario = self.add_field("Scenario", choice(SCENARIO_TITLES))
+        self.fdr = rate_field(session.document.analysis.fdr)
         self.add_field("False discovery rate", self.fdr).valueChanged.connect(self._describe)
         warnings = design_warnings(session.document.dataset)
         self.warning = Callout(" ".join(notice.text for notice in warnings[:3]))
@@ -45,13 +44,13 @@ class PowerDialog(Dialog):
     def perform(self) -> None:
         dataset, warmup = self._session.document.dataset, self._session.warmup
         method, scenario = self.method.currentData(), self._scenario.currentData()
-        options = self._plan.options.get(method)
+        plan = self._plan
 
         def work(job: Job) -> Power:
             warmup.wait(job, SIMULATION, method)
-            return power(dataset, method, scenario, options=options, job=job)
+            return power(dataset, method, scenario, options=plan.options.get(method), job=job)
 
-        self.run("Simulating", work, self._on_simulated, self._plan.seed)
+        self.run("Simulating", work, self._on_simulated, seed=plan.seed, threads=plan.threads)
 
     def _on_simulated(self, result: Power) -> None:
         self._power = result

@@ -14,13 +14,13 @@ from selshift.analysis.inputs.named_tips import Group
 from selshift.analysis.rivals.gathering import MAX_TREES, Rivals
 from selshift.analysis.rivals.running import compare
 from selshift.data.notice import listed
-from selshift.detectors.registry import DEFAULT_METHODS
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
-from selshift_gui.dialog import Dialog, number, whole_number
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import number, whole_number
 from selshift_gui.file_dialogs import ask_for_files, dropped_files
 from selshift_gui.panels.duplications import DuplicationsDialog
-from selshift_gui.panels.methods import Plan
+from selshift_gui.plan import Plan
 from selshift_gui.session import Session
 from selshift_gui.warmup import BRANCH_LENGTHS, TREE
 from selshift_gui.widgets import STRETCH, button, column, frame, label, paragraph, row
@@ -49,10 +49,10 @@ class RivalsDialog(Dialog):
         self.listing.setFixedHeight(96)
         for source in *rivals.trees, *rivals.moves:
             self.add(source)
-        self.add_button = button("Add Files…", self._browse)
+        self.files_button = button("Add files…", self._browse)
         self.remove_button = button("Remove", self._remove)
-        files = row(self.listing, column(self.add_button, self.remove_button, STRETCH))
-        heading = label("Files of one tree or many, and moves", "heading")
+        files = row(self.listing, column(self.files_button, self.remove_button, STRETCH))
+        heading = label("Rival trees from files", "heading")
         self.body.insertLayout(0, column(heading, files, paragraph(_MOVING, "muted"), spacing=4))
 
         self.burn_in = whole_number(round(100 * rivals.burn_in), 0, 99)
@@ -117,9 +117,7 @@ class RivalsDialog(Dialog):
         searches = rivals.infer or rivals.rearrange or rivals.species
 
         def work(job: Job) -> Analysis:
-            job = replace(job, threads=plan.threads)
-            steps = [*plan.methods, *DEFAULT_METHODS * plan.calibrate, *[TREE] * bool(searches)]
-            session.warmup.wait(job, BRANCH_LENGTHS, *steps)
+            session.warmup.wait(job, BRANCH_LENGTHS, *plan.steps, *[TREE] * bool(searches))
             options, end = plan.options_in_use, 0.9 if missing else 1
             found = compare(
                 analysis, rivals, plan.methods, options, plan.calibrate, job=job.part(0, end)
@@ -130,7 +128,7 @@ class RivalsDialog(Dialog):
             )  # fmt: skip
             return replace(found, runs=dict(runs or ()))
 
-        self.run("Comparing trees", work, self._on_compared, plan.seed)
+        self.run("Comparing trees", work, self._on_compared, seed=plan.seed, threads=plan.threads)
 
     def done(self, result: int) -> None:
         self.gathered.emit(self.rivals)

@@ -8,11 +8,28 @@ from selshift.runtime.job import Job
 from selshift.simulation import simulate
 from selshift.simulation.files import read_profiles
 from selshift.simulation.matching import matched_scale
-from selshift.simulation.scenario import SCENARIOS, STRENGTHS, Scenario
+from selshift.simulation.scenario import STRENGTHS, Scenario
 from selshift.simulation.trees import birth_death
-from selshift_gui.dialog import Dialog, FileField, add_row, choice, form, number, whole_number
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import (
+    FileField,
+    add_row,
+    choice,
+    form,
+    number,
+    whole_number,
+)
 from selshift_gui.warmup import SIMULATION, Warmup
 from selshift_gui.widgets import row, tooltip
+
+SCENARIO_TITLES = {
+    "shift": "A shift to other amino acids",
+    "relax": "Relaxed selection",
+    "gbgc": "A shift, with biased gene conversion",
+    "cpg": "A shift, with faster CpG mutation",
+    "pps": "A shift, with persistent positive selection",
+    "gradient": "A shift that follows a continuous trait",
+}
 
 
 class SimulateDialog(Dialog):
@@ -29,6 +46,7 @@ class SimulateDialog(Dialog):
         self._warmup, self._dataset = warmup, dataset
         trees = {"open": "The open tree, as painted"} if dataset else {}
         self.tree = self.add_field("Tree", choice(trees | {"random": "A random tree"}))
+        self.scenario = self.add_field("Scenario", choice(SCENARIO_TITLES))
         self._tips = self.add_field("Tips", whole_number(40, 4, 100_000))
         self._origins = self.add_field("Origins of the trait", whole_number(5, 1, 10_000))
         self.null = self.add_field("Sites with no shift", whole_number(270))
@@ -36,20 +54,20 @@ class SimulateDialog(Dialog):
         self._seed = self.add_field("Seed", whole_number(1))
         self._profiles = self.add_field(
             "Profiles",
-            FileField("Measured preferences"),
+            FileField("Optional: your own preferences"),
             "Your own table of amino-acid preferences.",
         )
 
         strengths = form()
-        self.scenario = choice({name: Scenario.named(name).title for name in SCENARIOS})
-        add_row(strengths, "Scenario", self.scenario)
         self.strengths = {name: number(s.usual, s.low, s.high) for name, s in STRENGTHS.items()}
         for name, box in self.strengths.items():
             box.setToolTip(tooltip(STRENGTHS[name].description))
             add_row(strengths, STRENGTHS[name].title, box)
         self.body.removeItem(self.form)
-        self.body.addLayout(row(self.form, strengths, spacing=28))
-        self.setMinimumWidth(720)
+        both = row(self.form, strengths, spacing=28)
+        both.setStretch(0, 1)
+        self.body.addLayout(both)
+        self.setMinimumWidth(760)
         self.tree.currentIndexChanged.connect(self._on_tree_chosen)
         self.scenario.currentIndexChanged.connect(self._on_scenario_chosen)
         self._on_tree_chosen()
@@ -83,7 +101,7 @@ class SimulateDialog(Dialog):
                 job=job.part(0.3, 1),
             ).dataset.with_notices(notice)
 
-        self.run("Simulating", work, self._on_simulated, self._seed.value())
+        self.run("Simulating", work, self._on_simulated, seed=self._seed.value())
 
     def _on_simulated(self, dataset: Dataset) -> None:
         self.accept()

@@ -9,10 +9,13 @@ from selshift.report.robustness import comparison_of
 from selshift.report.sketches import tanglegram
 from selshift.report.table import format_value
 from selshift.runtime.errors import SelShiftError
-from selshift_gui.dialog import Dialog, choice
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import choice
 from selshift_gui.session import Session
 from selshift_gui.views.sketch_view import SketchView
 from selshift_gui.widgets import STRETCH, Callout, column, frame, paragraph, scrolling
+
+_SURROUNDINGS = 290
 
 
 class TanglegramDialog(Dialog):
@@ -38,7 +41,8 @@ class TanglegramDialog(Dialog):
         self.main_button.setDefault(False)
         self.rival.currentIndexChanged.connect(self._show)
         self._show()
-        self.resize(session.window.size() * 0.85)
+        room = session.window.size() * 0.85
+        self.resize(room.width(), min(room.height(), self.view.height() + _SURROUNDINGS))
 
     def perform(self) -> None:
         dataset, rival = self._document.dataset, self._comparison.trees[self.rival.currentData()]

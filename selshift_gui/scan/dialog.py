@@ -6,31 +6,39 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from selshift.analysis.inputs.choices import Choices
-from selshift.data.genetic_code import genetic_codes
-from selshift.detectors.interface import DEFAULT_FDR, OptionValue
-from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
+from selshift.detectors.interface import DEFAULT_FDR
+from selshift.detectors.registry import DEFAULT_METHODS
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift.scan.results import ScanResults
 from selshift.scan.scanning import DryRun, Scan
-from selshift_gui.dialog import (
-    Dialog,
+from selshift_gui.dialog import Dialog
+from selshift_gui.fields import (
     FileField,
-    add_row,
     choice,
-    form,
+    code_choice,
     number,
-    option_field,
     whole_number,
 )
 from selshift_gui.messages import for_window
 from selshift_gui.panels.inputs import InputsDialog
+from selshift_gui.panels.methods import PlanEditor
+from selshift_gui.plan import Plan
 from selshift_gui.scan.genes import GenePane
 from selshift_gui.warmup import Warmup
-from selshift_gui.widgets import STRETCH, Callout, button, column, frame, label, row, tooltip
+from selshift_gui.widgets import (
+    STRETCH,
+    Callout,
+    column,
+    frame,
+    label,
+    row,
+    scrolling,
+    tooltip,
+)
 
 _PARALOGUES = {
     "drop": "Leave that species out",
@@ -46,7 +54,7 @@ class DryRunDialog(Dialog):
         self.genes = GenePane()
         self.genes.show_genes(trial.genes, None)
         self.body.addWidget(frame(column(self.genes, margins=3), "card"), 1)
-        self.resize(1000, 600)
+        self.resize(1120, 600)
 
 
 class ScanDialog(InputsDialog):
@@ -74,44 +82,27 @@ class ScanDialog(InputsDialog):
         )
         self.add_trait_fields("Unless the tree is painted: CSV, TSV or Excel", None, Choices())
         self.output = self.add_field("Results", FileField("A folder of its own", folder=True))
-        self._add_methods()
         self._add_settings()
+        self.editor = PlanEditor(Plan(), DEFAULT_FDR)
+        self.body.removeItem(self.form)
+        both = row(scrolling(frame(column(self.form, STRETCH))), self.editor, spacing=24)
+        both.setStretch(0, 3)
+        both.setStretch(1, 2)
+        self.body.insertLayout(0, both, 3)
 
         self.earlier = Callout()
         self.body.addWidget(self.earlier)
-        self.dry_run_button = button("Dry run", self._try_dry)
+        self.dry_run_button = self.add_button(
+            "Dry run", lambda: self._start("Checking", Scan.dry_run, self._on_tried)
+        )
         self.dry_run_button.setToolTip(tooltip("Check every gene, and estimate time and disk."))
-        self.buttons.addButton(self.dry_run_button, self.buttons.ButtonRole.ActionRole)
-        self.runner.changed.connect(self._enable_dry_run)
         self.traits.changed.connect(self.show_trait_fields)
-        self.traits.changed.connect(self.grow)
         self.show_trait_fields()
-        self.setMinimumWidth(820)
+        self.setMinimumWidth(1000)
+        self.resize(1120, 680)
 
     def perform(self) -> None:
         self._start("Scanning", Scan.run, self._on_scanned)
-
-    def _add_methods(self) -> None:
-        self.methods, grid = {}, QGridLayout()
-        grid.setContentsMargins(0, 5, 0, 2)
-        for index, (name, detector) in enumerate(DETECTORS.items()):
-            self.methods[name] = QCheckBox(detector.title)
-            self.methods[name].setChecked(name in DEFAULT_METHODS)
-            self.methods[name].setToolTip(tooltip(detector.summary))
-            grid.addWidget(self.methods[name], *divmod(index, 5))
-        self.calibrate = QCheckBox("Always calibrate")
-        self.calibrate.setToolTip(tooltip("By simulation. Done in any case with Profile Bayes."))
-        grid.addWidget(self.calibrate, len(DETECTORS) // 5, 4)
-        self.add_field("Methods", frame(grid))
-        self._options: dict[str, dict[str, Callable[[], OptionValue]]] = {}
-        for name, detector in DETECTORS.items():
-            self._options[name] = {}
-            for option in detector.options:
-                editor, self._options[name][option.name] = option_field(option, option.default)
-                self.add_field(f"{detector.title}: {option.title}", editor, option.description)
-                self.form.setRowVisible(editor, self.methods[name].isChecked())
-                self.methods[name].toggled.connect(partial(self.form.setRowVisible, editor))
-            self.methods[name].toggled.connect(self.grow)
 
     def _add_settings(self) -> None:
         self.minimums = {
@@ -126,29 +117,20 @@ class ScanDialog(InputsDialog):
             parts += [box, label(words)]
         self.add_field("Genes need", frame(row(*parts, STRETCH)), "Genes with fewer are skipped.")
 
-        codes = {each: f"{each}. {code.name}" for each, code in genetic_codes().items()}
-        self.code, self.paralogues = choice(codes), choice(_PARALOGUES)
-        self.fdr = number(DEFAULT_FDR, 0.0001, 0.5, decimals=4)
+        self.code = self.add_field("Genetic code", code_choice())
+        self.paralogues = self.add_field(
+            "Paralogues", choice(_PARALOGUES), "When a species has several sequences in a gene."
+        )
         self.prefilter = number(0, 0, 0.999, decimals=3)
         self.prefilter.setSpecialValueText("Off")
-        self.prefilter.setToolTip(tooltip("Fit only the sites with at most this Multinomial p."))
-        self.paralogues.setToolTip(tooltip("When a species has several sequences in a gene."))
-        left, right = form(), form()
-        add_row(left, "Genetic code", self.code)
-        add_row(left, "Paralogues", self.paralogues)
-        add_row(right, "False discovery rate", self.fdr)
-        add_row(right, "Prefilter", self.prefilter)
-        both = row(left, right, spacing=24)
-        both.setStretch(0, 3)
-        both.setStretch(1, 2)
-        self.body.insertLayout(1, both)
-
-    def _try_dry(self) -> None:
-        self.problem.say("")
-        try:
-            self._start("Checking", Scan.dry_run, self._on_tried)
-        except SelShiftError as error:
-            self.fail(error)
+        self.add_field(
+            "Prefilter", self.prefilter, "Fit only the sites with at most this Multinomial p."
+        )
+        self.scheduler = self.add_field(
+            "Cluster",
+            QLineEdit(placeholderText="Optional: a Dask scheduler, such as tls://host:8786"),
+            "Its workers must see the files and the results folder under the same paths.",
+        )
 
     def _start(self, title: str, step: Callable[..., Any], done: Callable[[Any], None]) -> None:
         folder, tree = self.alignments.path, self.tree.path
@@ -156,18 +138,18 @@ class ScanDialog(InputsDialog):
             raise SelShiftError("Choose a folder of alignments, and a tree.")
         output = self.output.path or Path(f"{folder.absolute()}-scan")
         self.output.line.setText(str(output))
-        methods = [name for name, box in self.methods.items() if box.isChecked()]
-        traits, code = self.traits.path, self.code.currentData()
+        plan, traits = self.editor.plan, self.traits.path
+        scheduler = self.scheduler.text().strip() or None
         settings: dict[str, Any] = {
             **vars(self.trait_choices),
             **{key: box.value() for key, (_, box) in self.minimums.items()},
-            "code": None if code == 1 else code,
+            "code": self.code.currentData(),
             "outgroup": self.outgroup.text().strip() or None,
             # Left as they were, the methods are whichever defaults suit the trait.
-            "methods": None if tuple(methods) == DEFAULT_METHODS else methods,
-            "options": {m: {k: read() for k, read in self._options[m].items()} for m in methods},
-            "calibrate": self.calibrate.isChecked(),
-            "fdr": self.fdr.value(),
+            "methods": None if plan.methods == DEFAULT_METHODS else plan.methods,
+            "options": plan.options_in_use,
+            "calibrate": plan.calibrate,
+            "fdr": self.editor.fdr.value(),
             "prefilter": self.prefilter.value() or None,
             "paralogues": self.paralogues.currentData(),
         }
@@ -177,10 +159,10 @@ class ScanDialog(InputsDialog):
             scan = Scan.prepare(folder, tree, traits, output=output, job=reading, **settings)
             notices = [*scan.notices, *scan.earlier_work()]
             yield partial(self._warn, " ".join(n.text for n in notices if n.warning))
-            self._warmup.wait(job, *methods)
-            yield partial(done, step(scan, None, job.part(0.02, 1)))
+            self._warmup.wait(job, *plan.steps)
+            yield partial(done, step(scan, scheduler, job.part(0.02, 1)))
 
-        self.run(title, work, lambda show: show())
+        self.run(title, work, lambda show: show(), seed=plan.seed, threads=plan.threads)
 
     def _warn(self, text: str) -> None:
         self.earlier.say(for_window(text))
@@ -194,6 +176,3 @@ class ScanDialog(InputsDialog):
     def _on_scanned(self, results: ScanResults) -> None:
         self.accept()
         self.scanned.emit(results)
-
-    def _enable_dry_run(self) -> None:
-        self.dry_run_button.setEnabled(self.runner.current is None)

@@ -5,40 +5,30 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QFrame, QTableView
+from PySide6.QtCore import QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QFrame
 
 from selshift.data.notice import counted
-from selshift.report.delimited import delimited
 from selshift.report.table import MISSING, SiteColumn
 from selshift.scan.gene_table import gene_table
-from selshift_gui.actions import action
 from selshift_gui.drawing import RIGHT
 from selshift_gui.messages import for_window
 from selshift_gui.style.theme import theme
-from selshift_gui.views.site_model import Index, alignment_of
+from selshift_gui.views.row_table import (
+    ColumnModel,
+    Index,
+    RowTable,
+    alignment_of,
+)
 from selshift_gui.widgets import Line, column, row, search_field, tooltip
 
-_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
-_ROW_HEIGHT, _PADDING, _WIDEST = 24, 26, 260
+_ROLE = Qt.ItemDataRole
+_PADDING, _WIDEST = 22, 260
 _LAST = ("note", "reason", "warnings")
 
 
-class GeneModel(QAbstractTableModel):
-    """Row i shows gene `order[i]`."""
-
-    def __init__(self, parent: QFrame) -> None:
-        super().__init__(parent)
-        self.columns: list[SiteColumn] = []
-        self.order = np.zeros(0, np.intp)
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.order)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
-
+class GeneModel(ColumnModel):
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
         shown, gene = self.columns[index.column()], int(self.order[index.row()])
         if role == _ROLE.DisplayRole:
@@ -74,18 +64,20 @@ class GenePane(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setProperty("role", "surface")
-        self.model, self.view = GeneModel(self), _Table()
+        self.model = GeneModel(self)
+        self.view = RowTable("Genes", self.model)
         self.filter = search_field("Filter genes", "Any text: a name, a status, a reason, a note.")
         self.filter.setFixedWidth(200)
         self._count = Line("muted")
         self._count.setAlignment(RIGHT)
         self._ranking, self._sorted_by = np.zeros(0, np.intp), ("", False)
-        self.view.setModel(self.model)
+        self.view.horizontalHeader().setStretchLastSection(True)
+        self.view.horizontalHeader().setSortIndicatorShown(True)
         # With the view's selection, the header would ask about every selected row as it paints.
         self.view.horizontalHeader().setSelectionModel(QItemSelectionModel(self.model, self))
         bar = row(self.filter, self._count, margins=(10, 7, 10, 3))
         bar.setStretch(1, 1)
-        self.setLayout(column(bar, self.view, spacing=0))
+        self.setLayout(column(bar, row(self.view, margins=(6, 0, 0, 0)), spacing=0))
         self.filter.textChanged.connect(self._arrange)
         self.view.horizontalHeader().sectionClicked.connect(self._sort)
         self.view.selectionModel().currentRowChanged.connect(self._on_current_changed)
@@ -158,38 +150,3 @@ class GenePane(QFrame):
     def _on_current_changed(self) -> None:
         if self.current is not None:
             self.selected.emit(self.current)
-
-
-class _Table(QTableView):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setAccessibleName("Genes")
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(action(self, "Copy", self.copy))
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setStretchLastSection(True)
-        self.horizontalHeader().setSortIndicatorShown(True)
-
-    def copy(self) -> None:
-        """The selected rows with every digit, as a spreadsheet pastes them."""
-        model = self.model()
-        assert isinstance(model, GeneModel)
-        chosen = self.selectionModel().selection()
-        spans = map(chosen.at, range(chosen.count()))
-        rows = sorted({r for span in spans for r in range(span.top(), span.bottom() + 1)})
-        cells = [each.cells() for each in model.columns]
-        lines = ([values[gene] for values in cells] for gene in model.order[rows])
-        QApplication.clipboard().setText(delimited([c.full_title for c in model.columns], lines))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy()
-        else:
-            super().keyPressEvent(event)

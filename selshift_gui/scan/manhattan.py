@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 
 from selshift.report.table import format_value
 from selshift.scan.overview import Overview
 from selshift_gui.drawing import CENTRE, RIGHT, draw_dots, draw_text, font, pen, ticks
 from selshift_gui.style.theme import theme, translucent
-from selshift_gui.widgets import tooltip
+from selshift_gui.widgets import Canvas
 
 _REACH = 8
 
 
-class Manhattan(QWidget):
+class Manhattan(Canvas):
     """Its signals carry a gene's row, and a site."""
 
     picked = Signal(int, int)
@@ -57,16 +56,12 @@ class Manhattan(QWidget):
                 box = QRectF(left - 1, self._area.top(), right - left + 2, self._area.height())
                 painter.fillRect(box, translucent(theme().accent, 0.2 if right > left else 0))
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            text = ""
-            if self.overview and (point := self._point_at(QPointF(event.pos()))) is not None:
-                gene, site = self.overview.locate(self.overview.places[point])
-                height = format_value(self.overview.heights[point])
-                text = f"{self._names[gene]}, site {site:,}\n{self.overview.axis}: {height}"
-            QToolTip.showText(event.globalPos(), tooltip(text), self)
-            return True
-        return super().event(event)
+    def hint(self, position: QPointF) -> str:
+        if not self.overview or (point := self._point_at(position)) is None:
+            return ""
+        gene, site = self.overview.locate(self.overview.places[point])
+        height = format_value(self.overview.heights[point])
+        return f"{self._names[gene]}, site {site:,}\n{self.overview.axis}: {height}"
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.overview and (point := self._point_at(event.position())) is not None:

@@ -16,15 +16,15 @@ from selshift.runtime.job import Job
 from selshift.scan.outputs import METHODS_TEXT
 from selshift.scan.overview import HISTOGRAM_BINS, Overview, overview
 from selshift.scan.results import InputMoved, Note, ScanResults
-from selshift_gui.dialog import choice
 from selshift_gui.document import Document
+from selshift_gui.fields import choice, method_choice
 from selshift_gui.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save
 from selshift_gui.jobs import Latest, Runner, Task
 from selshift_gui.messages import ask, for_window, show_error
 from selshift_gui.scan.genes import GenePane
 from selshift_gui.scan.manhattan import Manhattan
 from selshift_gui.style.theme import theme
-from selshift_gui.views.chart import Chart, Series
+from selshift_gui.views.chart import Chart, Series, null_band
 from selshift_gui.views.progress import Progress
 from selshift_gui.warmup import Warmup
 from selshift_gui.widgets import Line, button, column, frame, row
@@ -82,12 +82,12 @@ class ScanWindow(QWidget):
         self.runner.close()
 
     def _heading(self) -> QWidget:
-        self.method = choice({each.name: each.title for each in self.results.detectors})
+        self.method = method_choice(each.name for each in self.results.detectors)
         self.method.setAccessibleName("Method")
         self._findings, summary = Line("heading"), Line("muted")
         summary.setText(self.results.summary)
         self.save_qq_button = button("Save QQ plot…", self._save_qq)
-        self.copy_button = button("Copy methods", self._copy_methods)
+        self.copy_button = button("Copy methods paragraph", self._copy_methods)
         words = column(self._findings, summary, spacing=1)
         layout = row(self.method, words, self.save_qq_button, self.copy_button, spacing=12)
         layout.setContentsMargins(12, 9, 12, 9)
@@ -142,13 +142,12 @@ class ScanWindow(QWidget):
             self.qq.plot()
             self.histogram.plot()
             return
-        faint, ends = theme().faint, np.array([0, points.expected[0]])
-        band = (Series("dashes", points.expected, edge, colour=faint) for edge in points.band.T)
-        diagonal = Series("dashes", ends, ends, colour=theme().muted)
-        self.qq.plot(*band, diagonal, Series("dots", points.expected, points.observed))
+        self.qq.plot(*null_band(points), Series("dots", points.expected, points.observed))
         middles = (np.arange(HISTOGRAM_BINS) + 0.5) / HISTOGRAM_BINS
         shares = 100 * found.histogram / max(found.histogram.sum(), 1)
-        even = Series("dashes", np.arange(2.0), np.full(2, 100 / HISTOGRAM_BINS), colour=faint)
+        even = Series(
+            "dashes", np.arange(2.0), np.full(2, 100 / HISTOGRAM_BINS), colour=theme().faint
+        )
         self.histogram.plot(Series("bars", middles, shares), even)
 
     def _pick(self, gene: int, site: int) -> None:
@@ -187,6 +186,7 @@ class ScanWindow(QWidget):
     def _copy_methods(self) -> None:
         text = (self.results.folder / METHODS_TEXT).read_text("utf-8")
         QApplication.clipboard().setText(text)
+        self._about.setText("Copied the methods paragraph.")
 
     def _save_qq(self) -> None:
         found = self.manhattan.overview

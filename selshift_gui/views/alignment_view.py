@@ -4,13 +4,12 @@ import math
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFont,
     QFontDatabase,
     QFontMetricsF,
-    QHelpEvent,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -19,7 +18,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QScrollBar, QToolTip, QWidget
+from PySide6.QtWidgets import QScrollBar
 
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.report.residues import residue_fill
@@ -29,13 +28,13 @@ from selshift_gui.findings import Findings
 from selshift_gui.style.theme import theme, translucent
 from selshift_gui.views.rows import HEADER, LEAST_FOR_TEXT, Rows, wheel_pixels
 from selshift_gui.views.tree_scene import text_size
-from selshift_gui.widgets import tooltip
+from selshift_gui.widgets import Canvas
 
 _GAP, _BLANK = ord("-"), ord(" ")
 _OVERVIEW_WIDTH, _CELL_WIDTH, _CODON_WIDTH = 6, 14, 28
 
 
-class AlignmentView(QWidget):
+class AlignmentView(Canvas):
     """Residues that differ from their column's commonest are coloured, or all are."""
 
     moved = Signal()
@@ -94,14 +93,6 @@ class AlignmentView(QWidget):
                 painter.setBrush(translucent(colours.accent, 0.05))
                 painter.drawRect(box)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            QToolTip.showText(
-                event.globalPos(), tooltip(self._describe(QPointF(event.pos()))), self
-            )
-            return True
-        return super().event(event)
-
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._measure()
 
@@ -125,7 +116,7 @@ class AlignmentView(QWidget):
     def _column_at(self, position: QPointF) -> int:
         return self.scroll_bar.value() + int(position.x() // self.cell_width)
 
-    def _describe(self, position: QPointF) -> str:
+    def hint(self, position: QPointF) -> str:
         tree, alignment, layout = (
             self._document.tree,
             self._document.dataset.alignment,

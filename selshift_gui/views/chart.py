@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from selshift.report.tracks import QQ
 from selshift_gui.drawing import (
     CENTRE,
     RIGHT,
@@ -101,3 +102,14 @@ class Chart(QWidget):
                     draw_text(painter, legend, 10, each.name, RIGHT)
                     legend -= painter.fontMetrics().horizontalAdvance(each.name) + 22
                     draw_dots(painter, np.array([legend + 14]), np.array([10]), colour, 7)
+
+
+def null_band(points: QQ) -> list[Series]:
+    """The dashed lines between which a QQ plot's points stay if nothing has shifted."""
+    # Evenly spaced ends leave room for the dashes.
+    wanted = np.linspace(points.expected[-1], points.expected[0], 12)
+    ends = np.unique(np.abs(points.expected - wanted[:, None]).argmin(axis=1))
+    return [
+        Series("dashes", points.expected[ends], edge[ends], colour=theme().faint)
+        for edge in points.band.T
+    ]

@@ -24,14 +24,15 @@ class Progress(QWidget):
 
     def _cancel(self) -> None:
         if task := self._runner.current:
-            task.cancel()
-            self._runner.changed.emit()
+            self._runner.cancel(task)
 
     def _refresh(self) -> None:
         task = self._runner.current
         self.setVisible(task is not None)
         if task:
-            self._text.setText((task.stage or task.title) + _time_left(task.seconds_left))
+            others = len(self._runner.running) - 1
+            text = (task.stage or task.title) + _time_left(task.seconds_left)
+            self._text.setText(text + f" (and {others} more)" * (others > 0))
             self._bar.setMaximum(0 if task.progress is None else _STEPS)
             self._bar.setValue(int(_STEPS * (task.progress or 0)))
 

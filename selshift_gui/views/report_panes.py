@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import astuple
 from itertools import cycle
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea, QWidget
@@ -16,8 +15,7 @@ from selshift.report.table import format_value
 from selshift.report.tracks import agreements, hit_rule, qq_points
 from selshift_gui.document import Document
 from selshift_gui.messages import for_window
-from selshift_gui.style.theme import theme
-from selshift_gui.views.chart import Chart, Series
+from selshift_gui.views.chart import Chart, Series, null_band
 from selshift_gui.views.text_table import TextTable
 from selshift_gui.widgets import STRETCH, Callout, Part, column, frame, label, paragraph
 
@@ -78,23 +76,12 @@ class GenePane(Page):
             yield column(label("Hits that the methods share", "heading"), TextTable(header, rows))
         plots = [points for method in methods if (points := qq_points(analysis, method))]
         if plots:
-            chart, longest = (
-                Chart("Expected −log₁₀ p", "Observed"),
-                max(plots, key=lambda p: len(p.sites)),
+            chart = Chart("Expected −log₁₀ p", "Observed")
+            dots = (
+                Series("dots", each.expected, each.observed.clip(0, _HIGHEST), each.title, colour)
+                for each, colour in zip(plots, cycle(_METHOD_COLOURS))
             )
-            chart.plot(
-                *(
-                    Series("dashes", longest.expected[ends], edge[ends], colour=theme().faint)
-                    for ends in [_thinned(len(longest.sites))]
-                    for edge in longest.band.T
-                ),
-                *(
-                    Series(
-                        "dots", each.expected, each.observed.clip(0, _HIGHEST), each.title, colour
-                    )
-                    for each, colour in zip(plots, cycle(_METHOD_COLOURS))
-                ),
-            )
+            chart.plot(*null_band(max(plots, key=lambda each: len(each.sites))), *dots)
             about = (
                 "Without shifts, points stay between the dashed lines. Real shifts lift only the "
                 "far end; if the whole curve is lifted, distrust the method on this gene. "
@@ -128,6 +115,7 @@ class InputPane(Page):
         if dataset.sources:
             rows = [(s.role.capitalize(), s.name, s.sha256) for s in dataset.sources]
             files = TextTable(("Role", "File", "SHA-256"), rows)
+            files.setColumnWidth(2, 0)  # It takes the room that is left, and is copied whole.
             yield column(label("Files, which SelShift never changes", "heading"), files, spacing=5)
         if others := self.document.analysis.unknown_runs:
             yield Callout(
@@ -145,8 +133,3 @@ def notice_widgets(notices: Iterable[Notice]) -> list[QWidget]:
     return [
         (Callout if notice.warning else paragraph)(for_window(notice.text)) for notice in notices
     ]
-
-
-def _thinned(count: int) -> np.ndarray:
-    """Ranks that are evenly spaced on the plot, so that dashes can be seen."""
-    return np.unique(np.geomspace(1, count, 12).round().astype(int)) - 1

@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
 
-from selshift.detectors.registry import DETECTORS
 from selshift.report import robustness
 from selshift.report.sketches import overlap_plot
-from selshift_gui.dialog import choice
 from selshift_gui.document import Document
+from selshift_gui.fields import method_choice
+from selshift_gui.findings import Findings
 from selshift_gui.views.report_panes import Page, notice_widgets
 from selshift_gui.views.site_matrix import HEADINGS, SiteMatrix
 from selshift_gui.views.sketch_view import SketchView
@@ -28,9 +28,14 @@ class RivalsPane(Page):
     comparison_requested = Signal()
     tanglegram_requested = Signal(int)
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, findings: Findings) -> None:
         super().__init__(document)
-        self._method: str | None = None
+        self._findings = findings
+        self._chosen: str | None = None
+
+    @property
+    def _method(self) -> str | None:
+        return self._chosen or self._findings.method
 
     def subject(self) -> object:
         analysis = self.document.analysis
@@ -41,7 +46,7 @@ class RivalsPane(Page):
     def parts(self) -> Iterator[Part]:
         analysis, compare = self.document.analysis, self.comparison_requested.emit
         if not ((comparison := analysis.comparison) and comparison.methods):
-            start = row(button("Compare Trees…", compare, "primary"), STRETCH)
+            start = row(button("Compare trees…", compare, "primary"), STRETCH)
             question = label("Does the result survive another tree?", "title")
             yield column(question, paragraph(_INVITATION, "muted"), start, spacing=10)
             return
@@ -50,7 +55,7 @@ class RivalsPane(Page):
         matrix = robustness.site_matrix(
             analysis, self._method if self._method in comparison.methods else None
         )
-        self.methods = choice({m: DETECTORS[m].title for m in comparison.methods}, matrix.method)
+        self.methods = method_choice(comparison.methods, matrix.method)
         self.methods.setAccessibleName("Method")
         self.methods.currentIndexChanged.connect(
             self._on_method, Qt.ConnectionType.QueuedConnection
@@ -82,7 +87,7 @@ class RivalsPane(Page):
             yield paragraph(f"{len(more):,} more are in the exported report.", "muted")
 
     def _on_method(self) -> None:
-        self._method = self.methods.currentData()
+        self._chosen = self.methods.currentData()
         self._refresh()
 
     def _on_cell(self, index: QModelIndex) -> None:
@@ -91,4 +96,4 @@ class RivalsPane(Page):
 
     def _on_tree(self) -> None:
         if self.beside.isEnabled():
-            self.tanglegram_requested.emit(max(self.trees.currentRow(), 1))
+            self.tanglegram_requested.emit(max(self.trees.currentIndex().row(), 1))

@@ -1,9 +1,8 @@
 """Each method's evidence along the whole gene, which doubles as a map of the alignment."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPoint, QPointF, QRectF, Qt
-from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtCore import QLineF, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 
 from selshift.data.notice import counted
 from selshift.report.table import format_value
@@ -22,7 +21,7 @@ from selshift_gui.drawing import (
 from selshift_gui.findings import Findings
 from selshift_gui.style.theme import theme, translucent
 from selshift_gui.views.alignment_view import step_site
-from selshift_gui.widgets import tooltip
+from selshift_gui.widgets import Canvas
 
 _LEFT, _RIGHT, _AXIS, _TITLE = 40, 16, 20, 20
 _FIRST_LANE, _FURTHER_LANE, _LEAST_LANE, _ALL_LANES = 84, 44, 30, 172
@@ -30,7 +29,7 @@ _REACH = 7
 _LINEAR_UP_TO = 15  # Past this, one very strong site would flatten all the others.
 
 
-class ScorePlot(QWidget):
+class ScorePlot(Canvas):
     def __init__(self, document: Document, findings: Findings) -> None:
         super().__init__()
         self._document, self._findings = document, findings
@@ -70,16 +69,13 @@ class ScorePlot(QWidget):
                 self._draw_lane(painter, method, lane)
             self._draw_axis(painter, bottom)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            site = self._site_at(QPointF(event.pos()))
-            lines = [self._findings.site_title(site)] + [
-                f"{track.title}: {format_value(track.scores[site - 1])} ({track.axis})"
-                for track in self._findings.tracks.values()
-            ]
-            QToolTip.showText(event.globalPos(), tooltip("\n".join(lines)), self)
-            return True
-        return super().event(event)
+    def hint(self, position: QPointF) -> str:
+        site = self._site_at(position)
+        lines = [
+            f"{track.title}: {format_value(track.scores[site - 1])} ({track.axis})"
+            for track in self._findings.tracks.values()
+        ]
+        return "\n".join([self._findings.site_title(site), *lines])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._document.select_site(self._site_at(event.position()))
@@ -149,7 +145,9 @@ class ScorePlot(QWidget):
         painter.setPen(pen(colours.muted))
         for value, height in zip(marked, self._heights(track, lane, marked), strict=True):
             if roomy:
-                draw_text(painter, lane.left() - 8, height, f"{value:g}", RIGHT)
+                draw_text(
+                    painter, lane.left() - 8, max(height, lane.top() + 4), f"{value:g}", RIGHT
+                )
         painter.setPen(pen(colours.border))
         painter.drawLine(QLineF(lane.bottomLeft(), lane.bottomRight()))
         if track.threshold is not None:
@@ -163,7 +161,8 @@ class ScorePlot(QWidget):
         draw_lines(painter, np.c_[x, y, x, np.full(len(x), lane.bottom())][track.hits])
         draw_dots(painter, x[track.hits], y[track.hits], strong, 5.5)
         if site and not np.isnan(y[site - 1]):
-            for colour, size in (colours.text, 11), (colours.surface, 8), (strong, 5.5):
+            centre = strong if track.hits[site - 1] else colours.faint
+            for colour, size in (colours.text, 11), (colours.surface, 8), (centre, 5.5):
                 draw_dots(painter, x[[site - 1]], y[[site - 1]], colour, size)
 
         painter.setFont(font(11, bold=True))

@@ -3,8 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
-from PySide6.QtWidgets import QTableView
+from PySide6.QtCore import QAbstractTableModel, Qt
 
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.numbering import site_name
@@ -13,24 +12,28 @@ from selshift.report.table import format_value
 from selshift_gui.document import Document
 from selshift_gui.drawing import CENTRE
 from selshift_gui.style.theme import theme, translucent
-from selshift_gui.views.site_model import Index
+from selshift_gui.views.row_table import (
+    ROOT,
+    Index,
+    RowTable,
+)
 from selshift_gui.widgets import tooltip
 
 HEADINGS = ("Site", "Change", "Found by")
-_ROOT, _ROLE = QModelIndex(), Qt.ItemDataRole
-_ROW_HEIGHT, _MOST_ROWS = 24, 10
+_ROLE = Qt.ItemDataRole
+_MOST_ROWS = 10
 
 
 class _Model(QAbstractTableModel):
-    def __init__(self, parent: QObject, analysis: Analysis, matrix: Matrix) -> None:
-        super().__init__(parent)
+    def __init__(self, analysis: Analysis, matrix: Matrix) -> None:
+        super().__init__()
         self._analysis, self._matrix = analysis, matrix
         self._names = [each.name for each in comparison_of(analysis).trees]
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self._matrix.sites)
 
-    def columnCount(self, parent: Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(HEADINGS) + len(self._names)
 
     def data(self, index: Index, role: int = _ROLE.DisplayRole) -> Any:
@@ -48,7 +51,9 @@ class _Model(QAbstractTableModel):
             return tooltip(f"{'A hit' if is_hit else 'No hit'} under {self._names[tree]}")
         return None
 
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = _ROLE.DisplayRole
+    ) -> Any:
         tree = section - len(HEADINGS)
         if orientation == Qt.Orientation.Horizontal and role == _ROLE.DisplayRole:
             return f"#{tree + 1}" if tree >= 0 else HEADINGS[section]
@@ -68,34 +73,23 @@ class _Model(QAbstractTableModel):
         return format_value(matrix.values[row, column - len(HEADINGS)], matrix.kind)
 
 
-class SiteMatrix(QTableView):
+class SiteMatrix(RowTable):
     def __init__(self, document: Document, matrix: Matrix) -> None:
-        super().__init__()
+        model = _Model(document.analysis, matrix)
+        super().__init__("Sites by trees", model)
+        model.setParent(self)
         self._document, self._sites = document, matrix.sites
-        self.setModel(_Model(self, document.analysis, matrix))
-        self.setAccessibleName("Sites by trees")
-        self.setShowGrid(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
-        titles = self.horizontalHeader()
-        titles.setHighlightSections(False)
-        titles.setDefaultSectionSize(64)
-        for section, width in enumerate((44, 66, 74)):
-            titles.resizeSection(section, width)
-        self.ensurePolished()
-        room = titles.sizeHint().height() + self.horizontalScrollBar().sizeHint().height()
-        self.setFixedHeight(room + _ROW_HEIGHT * min(len(matrix.sites), _MOST_ROWS) + 2)
+        self.horizontalHeader().setDefaultSectionSize(72)
+        for section, width in enumerate((50, 72, 74)):
+            self.setColumnWidth(section, width)
+        self.fit_height(_MOST_ROWS)
         self._follow()
         document.site_changed.connect(self._follow)
         self.selectionModel().selectionChanged.connect(self._lead)
 
     def _lead(self) -> None:
-        for index in self.selectionModel().selectedRows():
-            self._document.select_site(self._sites[index.row()])
+        if self.selectionModel().isSelected(current := self.currentIndex()):
+            self._document.select_site(self._sites[current.row()])
 
     def _follow(self) -> None:
         rows = np.flatnonzero(self._sites == self._document.site)

@@ -4,30 +4,29 @@ import re
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import Qt
 
 from selshift.detectors.registry import DETECTORS
 from selshift.report.table import MISSING, SiteColumn
-from selshift_gui.drawing import CENTRE, LEFT, RIGHT
 from selshift_gui.findings import Findings
 from selshift_gui.jobs import Latest
 from selshift_gui.style.theme import theme
+from selshift_gui.views.row_table import (
+    ColumnModel,
+    Index,
+)
 from selshift_gui.widgets import tooltip
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _NAMING = ("site", "reference_position", "change")
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 
 
-class SiteModel(QAbstractTableModel):
+class SiteModel(ColumnModel):
     """Row i shows site `order[i] + 1`."""
 
     def __init__(self, findings: Findings) -> None:
         super().__init__(findings)
         self._findings = findings
-        self.columns: list[SiteColumn] = []
-        self.order = np.empty(0, np.intp)
         self.sorted_by: tuple[str, bool] | None = None
         self._chosen: dict[str, bool] = {}
         self._query, self._hits_only = "", False
@@ -38,9 +37,11 @@ class SiteModel(QAbstractTableModel):
         self._refresh()
 
     def is_shown(self, column: SiteColumn) -> bool:
-        """Several methods fit side by side only without their p-values."""
-        crowded = len(self._findings.tracks) > 1 and column.header.endswith(("_p", "_p_calibrated"))
-        return self._chosen.get(column.header, not (column.detail or crowded))
+        """Several methods fit side by side only with just the q-values that decide their hits."""
+        findings, header = self._findings, column.header
+        spare = header.endswith(("_p", "_p_calibrated")) or f"{header}_calibrated" in findings.table
+        crowded = spare and len(findings.tracks) > 1
+        return self._chosen.get(header, not (column.detail or crowded))
 
     def toggle(self, header: str) -> None:
         self._chosen[header] = not self.is_shown(self._findings.table[header])
@@ -54,12 +55,6 @@ class SiteModel(QAbstractTableModel):
         """With no header, the strongest sites come first."""
         self.sorted_by = (header, descending) if header else None
         self._rearrange()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.order)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.columns)
 
     def text(self, row: int, column: int) -> str:
         if (row, column) not in self._texts:
@@ -141,10 +136,6 @@ class SiteModel(QAbstractTableModel):
                 if column.kind == "text":
                     matches |= [query in text.casefold() for text in column.values.tolist()]
         return matches & self._findings.hits if self._hits_only else matches
-
-
-def alignment_of(column: SiteColumn) -> Qt.AlignmentFlag:
-    return {"text": LEFT, "flag": CENTRE}.get(column.kind, RIGHT)
 
 
 def _place(column: SiteColumn) -> tuple[int, int, bool]:

@@ -3,7 +3,7 @@
 from itertools import zip_longest
 
 from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QStackedLayout
+from PySide6.QtWidgets import QFrame, QLayout, QLineEdit, QStackedLayout, QWidget
 
 from selshift.analysis.evidence import Coverage
 from selshift.analysis.evidence.profiles import OBSERVED, site_profiles
@@ -13,8 +13,8 @@ from selshift.data.notice import listed
 from selshift.detectors.registry import DETECTORS
 from selshift.report.table import MISSING
 from selshift_gui.actions import action
-from selshift_gui.dialog import choice
 from selshift_gui.document import Document
+from selshift_gui.fields import choice
 from selshift_gui.findings import Findings
 from selshift_gui.views.profile_view import ProfileView
 from selshift_gui.views.trend_view import TrendView
@@ -22,7 +22,6 @@ from selshift_gui.widgets import (
     STRETCH,
     Callout,
     Line,
-    Part,
     button,
     column,
     frame,
@@ -57,7 +56,7 @@ class SitePane(QFrame):
         self._source.activated.connect(lambda: findings.prefer(self._source.currentData()))
         self.profile_view, self.trend_view = ProfileView(), TrendView()
         self.verdicts, self.history, self._coverage = paragraph(), paragraph(), paragraph()
-        self.headline = paragraph()
+        self.headline, self.words = paragraph(role="heading"), paragraph(role="muted")
         self.flags: list[Callout] = []
         self._flag_box = column(spacing=4)
         self._leave_out = button("Leave out each origin…", self.origins_requested.emit, "link")
@@ -80,11 +79,11 @@ class SitePane(QFrame):
         header.setContentsMargins(14, 6, 6, 2)
         header.setStretch(1, 1)
         body = column(
-            self.headline,
+            column(self.headline, self.words, spacing=0),
             self.trend_view,
             self.profile_view,
             self._flag_box,
-            _section("Verdicts", self.verdicts, row(self._leave_out, STRETCH)),
+            _section("Verdicts", self.verdicts, self._leave_out),
             _section("History", self.history),
             _section("Residues at the tips", self._coverage),
             STRETCH,
@@ -128,7 +127,9 @@ class SitePane(QFrame):
         self.trend_view.show_trend(site_trend(analysis, site))
         self._list_methods()
         verdicts = [self._verdict(method, site) for method in findings.tracks]
+        self.words.setText(self._words(findings.method, site) if findings.method else "")
         self.verdicts.setText("\n".join(verdicts) or "No method has been run yet.")
+        self.words.setVisible(bool(self.words.text()))
         self._leave_out.setVisible(bool(analysis.runs) and not analysis.dataset.gradient)
         if self.note.text().strip() != analysis.notes.get(site, ""):
             self.note.setText(analysis.notes.get(site, ""))
@@ -156,21 +157,20 @@ class SitePane(QFrame):
         ]
         return " · ".join([f"{title}: {'hit' if track.hits[site - 1] else 'no hit'}", *values])
 
-    def _words(self) -> list[str]:
-        """What the shown method says of the site in words, such as its kind of change."""
-        findings, site = self._findings, self._document.site
-        return [
-            f"{each.title}: {text}."
-            for each in findings.table.brief
-            if each.method == findings.method and each.kind == "text" and site
+    def _words(self, method: str, site: int) -> str:
+        """What a method says of the site in words, such as its kind of change."""
+        return " · ".join(
+            f"{each.title.capitalize()}: {text}"
+            for each in self._findings.table.brief
+            if each.method == method and each.kind == "text"
             if not each.header.endswith("_reason") and (text := each.text(site - 1))
-        ]
+        )
 
     def _show_evidence(self) -> None:
         evidence = self._findings.evidence
         self._waiting.stop()
         headline, *history = evidence.sentences if evidence else ["Tracing its history…"]
-        self.headline.setText(" ".join([headline, *self._words()]))
+        self.headline.setText(headline)
         self.history.setText(" ".join(history) or headline)
         self._coverage.setText("\n".join(map(_coverage, evidence.coverage if evidence else ())))
         texts = [f"{flag.title}. {flag.text}" for flag in evidence.flags] if evidence else []
@@ -181,8 +181,8 @@ class SitePane(QFrame):
             callout.say(text or "")
 
 
-def _section(title: str, *parts: Part) -> QLayout:
-    return column(label(title, "heading"), *parts, spacing=3)
+def _section(title: str, text: QWidget, *links: QWidget) -> QLayout:
+    return column(row(label(title, "heading"), STRETCH, *links), text, spacing=2)
 
 
 def _coverage(of: Coverage) -> str:

@@ -4,22 +4,22 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QHeaderView, QMenu, QTableView
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QApplication, QCheckBox, QFrame, QHeaderView, QMenu
 
 from selshift.data.notice import counted
 from selshift.detectors.registry import DETECTORS
-from selshift.report.delimited import delimited
 from selshift.report.table import SiteColumn
 from selshift_gui.actions import action, fill
 from selshift_gui.document import Document
 from selshift_gui.drawing import draw_text, font, pen
 from selshift_gui.findings import Findings
 from selshift_gui.style.theme import theme
-from selshift_gui.views.site_model import SiteModel, alignment_of
+from selshift_gui.views.row_table import ROW_HEIGHT, RowTable, alignment_of
+from selshift_gui.views.site_model import SiteModel
 from selshift_gui.widgets import Line, column, literal, row, search_field, tool_button, tooltip
 
-_TIER, _ROW_HEIGHT, _PADDING = 21, 24, 7
+_TIER, _PADDING = 21, 7
 _WIDEST = {
     "flag": "",
     "count": "0000",
@@ -87,24 +87,13 @@ class SiteTablePane(QFrame):
             fill(self.columns_menu, item)
 
 
-class SiteTableView(QTableView):
+class SiteTableView(RowTable):
     def __init__(self, document: Document, model: SiteModel) -> None:
-        super().__init__()
+        super().__init__("Sites", model)
         self._document, self._model = document, model
         self._widths: dict[str, int] = {}
-        self.setModel(model)
         self.setHorizontalHeader(_Header(model))
-        self.setAccessibleName("Sites")
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(action(self, "Copy", self.copy))
         self.addAction(action(self, "Sort by Evidence", lambda: model.sort_by(None)))
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.horizontalHeader().sectionClicked.connect(self._sort)
         self.horizontalHeader().sectionResized.connect(self._remember_width)
         self.selectionModel().currentRowChanged.connect(self._on_current_changed)
@@ -117,14 +106,6 @@ class SiteTableView(QTableView):
             self._document.select_site(self._model.order[0] + 1)
             self.setFocus()
 
-    def copy(self) -> None:
-        """The selected rows with every digit, as a spreadsheet pastes them."""
-        rows = sorted({index.row() for index in self.selectedIndexes()})
-        cells = [each.cells() for each in self._model.columns]
-        lines = ([values[site] for values in cells] for site in self._model.order[rows])
-        header = [each.full_title for each in self._model.columns]
-        QApplication.clipboard().setText(delimited(header, lines))
-
     def paintEvent(self, event: QPaintEvent) -> None:
         """Qt's own drawing would call into Python a dozen times for each cell."""
         model, colours = self._model, theme()
@@ -135,7 +116,7 @@ class SiteTableView(QTableView):
         with QPainter(self.viewport()) as painter:
             for line, top in tops.items():
                 if self.selectionModel().isSelected(model.index(line, 0)):
-                    painter.fillRect(0, top, self.width(), _ROW_HEIGHT, QColor(colours.accent_wash))
+                    painter.fillRect(0, top, self.width(), ROW_HEIGHT, QColor(colours.accent_wash))
             for section in range(len(model.columns)):
                 self._draw_column(painter, section, tops)
             if self.hasFocus() and self.currentIndex().column() > 0:
@@ -158,12 +139,10 @@ class SiteTableView(QTableView):
             elif shown.kind == "text":
                 text = painter.fontMetrics().elidedText(" ".join(text.split()), _ELIDE, width)
             painter.setPen(model.colour(line, section))
-            painter.drawText(QRect(left, top, width, _ROW_HEIGHT), alignment_of(shown), text)
+            painter.drawText(QRect(left, top, width, ROW_HEIGHT), alignment_of(shown), text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy):
-            self.copy()
-        elif event.key() == Qt.Key.Key_Return and self.currentIndex().isValid():
+        if event.key() == Qt.Key.Key_Return and self.currentIndex().isValid():
             self._sort(self.currentIndex().column())
         else:
             super().keyPressEvent(event)

@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QToolTip, QWidget
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 
 from selshift.report.sketches import TEXT_SIZE, Palette, Sketch
 from selshift_gui.drawing import (
@@ -20,13 +19,13 @@ from selshift_gui.drawing import (
     pen,
 )
 from selshift_gui.style.theme import theme, translucent
-from selshift_gui.widgets import tooltip
+from selshift_gui.widgets import Canvas
 
 Sketcher = Callable[[float, Palette], Sketch]
 _ALIGNMENTS = {"left": LEFT, "center": CENTRE, "right": RIGHT}
 
 
-class SketchView(QWidget):
+class SketchView(Canvas):
     def __init__(self, name: str, sketcher: Sketcher) -> None:
         super().__init__()
         self.setAccessibleName(name)
@@ -40,14 +39,14 @@ class SketchView(QWidget):
         if event.size().width() != event.oldSize().width():
             self._redraw()
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            hints = (t for box, t in self.sketch.hints if QRectF(*box).contains(event.pos()))
-            QToolTip.showText(event.globalPos(), tooltip(next(hints, "")), self)
-            return True
+    def hint(self, position: QPointF) -> str:
+        return next(
+            (text for box, text in self.sketch.hints if QRectF(*box).contains(position)), ""
+        )
+
+    def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
             self._redraw()
-        return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         sketch, seen = self.sketch, event.rect().adjusted(0, -TEXT_SIZE, 0, TEXT_SIZE)

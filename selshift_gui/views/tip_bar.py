@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QFrame, QMenu, QToolButton
 from selshift.data.notice import counted
 from selshift_gui.actions import fill
 from selshift_gui.commands.painting import PaintCommands
-from selshift_gui.commands.tree import TreeCommands, ViewCommands
+from selshift_gui.commands.tree import TreeCommands
+from selshift_gui.commands.view import ViewCommands
 from selshift_gui.document import Document
 from selshift_gui.views.rows import Rows
 from selshift_gui.views.tree_view import TreeView

@@ -7,6 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from selshift.analysis.evidence.history import History
+from selshift.analysis.numbering import site_name
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.report.residues import residue_fill
 from selshift_gui.drawing import (
@@ -19,7 +20,7 @@ from selshift_gui.drawing import (
     font,
     pen,
 )
-from selshift_gui.style.theme import theme
+from selshift_gui.style.theme import theme, translucent
 from selshift_gui.views.rows import LEAST_FOR_TEXT
 from selshift_gui.views.tree_scene import TreeScene
 
@@ -93,8 +94,12 @@ def label_nodes(painter: QPainter, scene: TreeScene, text_of: Callable[[int], st
     painter.setClipRect(scene.area)
     painter.setFont(font(9))
     painter.setPen(pen(theme().text))
+    backing = translucent(theme().surface, 0.85)  # Or a branch would strike the text through.
     for node, (x, y) in zip(nodes, scene.pixels(scene.layout.points[nodes]), strict=True):
-        draw_text(painter, x + 5, y, text_of(node))
+        if text := text_of(node):
+            width = painter.fontMetrics().horizontalAdvance(text)
+            painter.fillRect(QRectF(x + 5, y - 4, width + 2, 8), backing)
+            draw_text(painter, x + 6, y, text)
     painter.restore()
 
 
@@ -113,7 +118,10 @@ def draw_header(painter: QPainter, scene: TreeScene) -> None:
         return
     painter.setFont(font(11, bold=True))
     painter.setPen(pen(colours.accent))
-    title, end = f"Site {scene.document.site}", scene.site_left + scene.site_width - 4
+    title = site_name(
+        scene.document.dataset, scene.document.analysis.reference, scene.document.site
+    )
+    end = scene.site_left + scene.site_width - 4
     if scene.is_circular:
         end = scene.area.right() - 12
     draw_text(painter, end, y, title, RIGHT)
@@ -124,7 +132,7 @@ def draw_header(painter: QPainter, scene: TreeScene) -> None:
 def _draw_key(painter: QPainter, scene: TreeScene, right: float, y: float) -> None:
     """What the colours mean, where the tips are too close for letters."""
     _, letters = scene.site_cells(scene.layout.leaves)
-    kinds, counts = np.unique(letters[letters != ord("-")], return_counts=True)
+    kinds, counts = np.unique(letters[~np.isin(letters, list(b"-X"))], return_counts=True)
     painter.setFont(font(10, bold=True))
     painter.setPen(pen(INK_ON_FILL))
     for place, letter in enumerate(map(chr, kinds[np.argsort(counts)][-_LONGEST_KEY:]), 1):

@@ -5,7 +5,6 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QContextMenuEvent,
     QFontMetricsF,
-    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -13,7 +12,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from PySide6.QtWidgets import QApplication
 
 from selshift.data.notice import counted
 from selshift.data.painting import UNKNOWN
@@ -40,7 +39,7 @@ from selshift_gui.views.tree_marks import (
 )
 from selshift_gui.views.tree_scene import TreeScene, leaf_name, text_size
 from selshift_gui.views.tree_tips import draw_tips
-from selshift_gui.widgets import tooltip
+from selshift_gui.widgets import Canvas
 
 _MARGIN = 12
 _RING_WIDTH = 21
@@ -48,7 +47,7 @@ _LARGEST_ZOOM = 500
 _CTRL, _SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
 
-class TreeView(QWidget):
+class TreeView(Canvas):
     menu_requested = Signal(int, QPoint)
 
     def __init__(self, document: Document, findings: Findings, rows: Rows, brush: Brush) -> None:
@@ -169,15 +168,14 @@ class TreeView(QWidget):
                 scene.ring_marks(painter, scene.layout.points[[self._hovered]], colours.accent, 11)
             draw_header(painter, scene)
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            node = self.scene.node_at(QPointF(event.pos()))
-            text = "" if node is None else tooltip(self.describe(node))
-            QToolTip.showText(event.globalPos(), text, self)
-            return True
-        if event.type() in (QEvent.Type.Leave, QEvent.Type.FocusOut):
-            self._hover(None)
-        return super().event(event)
+    def hint(self, position: QPointF) -> str:
+        node = self.scene.node_at(position)
+        return "" if node is None else self.describe(node)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+    focusOutEvent = leaveEvent
 
     def describe(self, node: int) -> str:
         document, tree = self._document, self._document.tree

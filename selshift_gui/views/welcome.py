@@ -51,7 +51,8 @@ class Welcome(QWidget):
         )
         for line in centred:
             line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        opening = row(STRETCH, self.open_button, STRETCH, margins=(0, 10, 0, 0))
+        scan = button("Scan a genome…", opener.scans.set_up)
+        opening = row(STRETCH, self.open_button, scan, STRETCH, margins=(0, 10, 0, 0))
         drop = frame(column(*centred, opening, spacing=6, margins=(20, 34, 20, 32)), "drop")
 
         steps = row(spacing=24)

@@ -15,7 +15,8 @@ from selshift_gui.commands.analysis import AnalysisCommands
 from selshift_gui.commands.exports import ExportCommands
 from selshift_gui.commands.painting import PaintCommands
 from selshift_gui.commands.rivals import RivalCommands
-from selshift_gui.commands.tree import TreeCommands, ViewCommands
+from selshift_gui.commands.tree import TreeCommands
+from selshift_gui.commands.view import ViewCommands
 from selshift_gui.menus import Menus
 from selshift_gui.session import Session
 from selshift_gui.settings import settings
@@ -33,10 +34,11 @@ from selshift_gui.views.tree_view import TreeView
 from selshift_gui.widgets import Callout, button, column, frame, row
 
 _SITES, _GENE, _TREES, _INPUTS = range(4)
+_SCROLL_BAR = 12
 _PAINT = "Click the branches that have the trait, or paint them from a table with Traits."
 _ROOT = "The tree looks unrooted: right-click the outgroup and choose Root Here."
 _RUN_GRADED = "The colours show a continuous trait. Press Run to find the sites that follow it."
-_RUN = "When the branches that have the trait are painted, press Run."
+_RUN = "Check that the painted branches are those with the trait, then press Run."
 
 
 class Workbench(QWidget):
@@ -50,7 +52,7 @@ class Workbench(QWidget):
         self.table = SiteTablePane(document, findings)
         self.site = SitePane(document, findings)
         self.gene, self.inputs = GenePane(document), InputPane(document)
-        self.rivals = RivalsPane(document)
+        self.rivals = RivalsPane(document, findings)
 
         self.painting = PaintCommands(session, self)
         self.editing = TreeCommands(session)
@@ -72,13 +74,13 @@ class Workbench(QWidget):
         self.rivals.tanglegram_requested.connect(self.comparing.show_tanglegram)
         self.comparing.compared.connect(self._show_rivals)
         self.alignment.moved.connect(self._on_rows_changed)
-        self.running.finished.connect(self._on_finished)
+        self.running.runs.led.connect(self._show_result)
         rows.changed.connect(self._on_rows_changed)
         findings.table_ready.connect(self._on_changed)
         document.site_changed.connect(self._show_sites)
         self._on_changed()
         if findings.method:
-            self._on_finished(findings.method)
+            self._show_result(findings.method)
         else:
             self.tabs.setCurrentIndex(_INPUTS)
 
@@ -94,10 +96,14 @@ class Workbench(QWidget):
         self.tabs.addTab(self.rivals, "Trees")
         self.tabs.addTab(self.inputs, "Input report")
         self._row_scroll = RowScrollBar(self.session.document, self.session.rows)
-        self._columns = frame(row(self.alignment, self._row_scroll, spacing=0))
-        beside = _splitter(Qt.Orientation.Horizontal, {self.tree: 520, self._columns: 360})
-        # The scroll bar spans both, so that their rows end at the same height.
-        data = column(self.plot, beside, self.alignment.scroll_bar, self.tip_bar, spacing=0)
+        across = self.alignment.scroll_bar
+        across.setFixedHeight(_SCROLL_BAR)
+        self._columns = frame(
+            column(row(self.alignment, self._row_scroll, spacing=0), across, spacing=0)
+        )
+        tree = frame(row(self.tree, margins=(0, 0, 0, _SCROLL_BAR)))  # Their rows end level.
+        beside = _splitter(Qt.Orientation.Horizontal, {tree: 520, self._columns: 360})
+        data = column(self.plot, beside, self.tip_bar, spacing=0)
         data.setStretch(1, 1)
         self._remarks = frame(column(self.next_step, self.staleness, margins=(8, 8, 8, 0)))
         results = frame(column(self._remarks, self.tabs, spacing=0), "surface")
@@ -134,7 +140,8 @@ class Workbench(QWidget):
             ("Go to the Tree", "F5", self.tree, None),
             ("Go to the Sites", "F6", self.table.view, _SITES),
             ("Go to the Gene's Results", "F7", self.gene, _GENE),
-            ("Go to the Input Report", "F8", self.inputs, _INPUTS),
+            ("Go to the Rival Trees", "F8", self.rivals, _TREES),
+            ("Go to the Input Report", "F9", self.inputs, _INPUTS),
         ):
             fill(menus.view, action(self, text, partial(self._focus, widget, tab), key))
         painting.fill_menu(menus.paint)
@@ -166,15 +173,13 @@ class Workbench(QWidget):
     def _on_rows_changed(self) -> None:
         has_rows = self.session.rows.style != "circular"
         self._columns.setVisible(has_rows)
-        self.alignment.scroll_bar.setVisible(has_rows)
         self.plot.mark_columns(self.alignment.columns if has_rows else range(0))
 
-    def _on_finished(self, method: str) -> None:
+    def _show_result(self, method: str) -> None:
         document, findings = self.session.document, self.session.findings
-        if method == self.running.first_method:
-            findings.prefer(method)
-            document.select_site(document.site or findings.ranking[0])
-            self.tabs.setCurrentIndex(_GENE if is_gene_test(document.analysis[method]) else _SITES)
+        findings.prefer(method)
+        document.select_site(document.site or findings.ranking[0])
+        self.tabs.setCurrentIndex(_GENE if is_gene_test(document.analysis[method]) else _SITES)
 
     def _on_changed(self) -> None:
         stale = self.session.findings.stale

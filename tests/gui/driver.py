@@ -10,7 +10,7 @@ from selshift.analysis.analysis import Analysis
 from selshift_gui.dialog import Dialog
 from selshift_gui.document import Document
 from selshift_gui.jobs import Runner
-from selshift_gui.panels.methods import Plan
+from selshift_gui.plan import Plan
 from selshift_gui.window import MainWindow
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier

@@ -31,12 +31,12 @@ def test_a_new_detector_needs_no_code_in_the_window(user, gene, monkeypatch):
     monkeypatch.setitem(DETECTORS, "new", new)
     user.show(gene)
     user.click(user.bench.tool_bar.methods)
-    for name, box in user.dialog.boxes.items():
+    for name, box in user.dialog.editor.boxes.items():
         box.setChecked(name == "new")
-    card = user.dialog.boxes["new"].parent()
+    card = user.dialog.editor.boxes["new"].parent()
     card.findChild(QComboBox).setCurrentText("right")
     card.findChild(QDoubleSpinBox).setValue(0.25)
-    user.dialog.fdr.setValue(0.01)
+    user.dialog.editor.fdr.setValue(0.01)
     user.confirm()
     assert user.document.analysis["new"].options == {"way": "right", "weight": 0.25}
     assert user.document.analysis.fdr == 0.01
@@ -110,10 +110,31 @@ def test_sites_are_numbered_by_a_pasted_sequence_in_every_view(user, gene):
 
 
 def test_each_origin_is_left_out_in_turn(user, gene):
-    user.show(detect(gene, "pelican"))
+    user.show(detect(gene, ["pelican", "multinomial"]))
     user.menu("Analysis", "Leave Out")
     user.confirm()
     assert "6 origins" in user.dialog.summary.text()
+    user.dialog.method.setCurrentIndex(1)
+    assert not user.dialog.table.isVisible()
+    user.dialog.method.setCurrentIndex(0)
+    assert user.dialog.table.isVisible()
+
+
+def test_numbering_reopens_as_it_was_left_and_names_the_figures_sites(user, gene):
+    user.show(detect(gene, "multinomial"))
+    for _ in range(2):
+        user.menu("Analysis", "Number Sites")
+        if not user.document.analysis.reference:
+            user.dialog.row.setCurrentIndex(3)
+            user.dialog.first.setValue(101)
+        user.confirm()
+        assert user.document.analysis.reference.positions[0] == 101
+    user.menu("File", "Export", "Figure")
+    user.dialog.sites.setPlainText("A7S")
+    user.confirm()
+    assert "No site has the position 7" in user.dialog.problem.text()
+    user.dialog.sites.setPlainText("A107S, 9")
+    assert user.dialog._options()["sites"] == [7, 9]
 
 
 def test_the_methods_paragraph_is_copied(user, gene):
@@ -168,7 +189,9 @@ def test_the_default_run_shows_intervals_and_the_kind_of_change(user, gene):
     user.click(user.bench.tool_bar.run)
     assert list(user.document.analysis.runs) == ["profile-bayes", "pelican"]
     kind = user.document.analysis["profile-bayes"].columns["change"][user.document.site - 1]
-    assert f"Kind: {kind}." in user.bench.site.headline.text()
+    assert f"Kind: {kind}" in user.bench.site.words.text()
+    shown = [column.header for column in user.bench.table.model.columns]
+    assert ("pelican_q_calibrated" in shown, "pelican_q" in shown) == (True, False)
     assert user.bench.site.profile_view.profiles.intervals is not None
     assert "Calibrated q" in user.bench.site.verdicts.text()
 

@@ -247,7 +247,7 @@ def test_every_format_of_the_engine_can_be_exported(user, gene, pick, tmp_path):
 def test_the_layout_is_remembered(styled, gene):
     first = Driver()
     first.show(gene)
-    splitter = first.bench.tree.parent()
+    splitter = first.bench.tree.parent().parent()
     splitter.setSizes([300, 500])
     first.menu("View", "Codons")
     first.close()
@@ -275,7 +275,7 @@ def test_an_export_is_finished_even_if_the_document_closes(user, gene, pick, tmp
 def test_a_closed_document_is_freed(user):
     user.show(detect(random_dataset(1), "multinomial"))
     alignment = weakref.ref(user.document.dataset.alignment)
-    user.menu("Paint", "Add, Name")
+    user.menu("Paint", "Edit Conditions")
     user.menu("File", "Close")
     gc.collect()
     assert alignment() is None

@@ -27,7 +27,7 @@ def test_the_chosen_models_tree_is_handed_over(dialog, qtbot):
     infer(dialog, qtbot, "JC, K80")
     table = dialog.results.table
     assert dialog.results.headline.text().startswith("K80")
-    table.setCurrentItem(table.topLevelItem(1))
+    table.selectRow(1)
     dialog.use_button.click()
     (dataset,) = taken
     assert "under JC" in str(dataset.notices) and robinson_foulds(dataset.tree, GENE.tree) == 0

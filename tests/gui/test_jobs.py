@@ -49,10 +49,10 @@ def test_a_dialog_shows_mistakes_in_place_and_bugs_with_details(qtbot, parent, e
         assert "KeyError: 'bug'" in dialog.findChild(QMessageBox).detailedText()
 
 
-def test_closing_a_dialog_ends_its_work(parent):
+def test_closing_a_dialog_ends_its_work(qtbot, parent):
     dialog = Dialog(parent, "Title", "Introduction", "Go")
     dialog.run("Working", until_cancelled, print)
     (task,) = dialog.runner.tasks
     assert not dialog.main_button.isEnabled()
     dialog.reject()
-    assert not task.thread.is_alive()
+    qtbot.waitUntil(lambda: not task.thread.is_alive() and not parent.findChildren(Runner))

@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.detectors.registry import DETECTORS
+from selshift_gui.plan import Plan
 
 
 def test_painting_the_c4_sedges_by_mouse_finds_codon_329(user, pick, shared, tmp_path):
@@ -107,7 +108,8 @@ def test_cancel_keeps_finished_methods_and_the_window_answers_meanwhile(
 
     monkeypatch.setitem(DETECTORS, "pelican", replace(DETECTORS["pelican"], run=endless))
     user.show(gene)
-    user.bench.running.start(("multinomial", "pelican"))
+    user.bench.running.use(Plan(("multinomial", "pelican")))
+    user.bench.tool_bar.run.click()
     qtbot.waitUntil(lambda: bool(user.document.analysis.runs))
     assert not user.bench.tool_bar.run.isEnabled()
     tree = user.bench.tree

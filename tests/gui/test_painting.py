@@ -128,12 +128,12 @@ def test_the_keyboard_paints(user, blank):
 
 
 def test_conditions_are_added_and_named_and_unknown_is_for_tips(user, blank):
-    user.menu("Paint", "Add, Name")
-    user.click(user.dialog.add_button)
-    user.dialog.names[2].setText("foreground")
+    user.menu("Paint", "Edit Conditions")
+    user.click(user.dialog.new_button)
+    user.dialog.entries[2].name.setText("foreground")
     user.confirm()
     assert "name of its own" in user.dialog.problem.text()
-    user.dialog.names[2].setText("CAM")
+    user.dialog.entries[2].name.setText("CAM")
     user.confirm()
     user.click_branch(blank)
     assert blank in painted(user, 2)
@@ -142,6 +142,23 @@ def test_conditions_are_added_and_named_and_unknown_is_for_tips(user, blank):
     user.click_branch(blank)
     tree = user.document.tree
     assert painted(user, UNKNOWN) == tree.tips[tree.rows(blank)].tolist()
+
+
+def test_a_removed_condition_returns_to_the_background(user, gene):
+    branches = np.where(gene.tree.is_tip, np.arange(gene.tree.num_nodes) % 5 - 1, 0)
+    user.show(detect(gene.with_painting(Painting.of(branches, "abcd")), "multinomial"))
+    user.bench.session.brush.dip(3)
+    user.menu("Paint", "Edit Conditions")
+    assert not user.dialog.entries[0].remove_button.isEnabled()
+    user.click(user.dialog.entries[2].remove_button)
+    user.confirm()
+    assert [each.name for each in user.document.painting.conditions] == ["a", "b", "d"]
+    for new, old in {UNKNOWN: UNKNOWN, 1: 1, 2: 3}.items():
+        assert painted(user, new) == np.flatnonzero(branches == old).tolist()
+    assert user.bench.session.brush.condition == 2
+    assert user.bench.staleness.isVisible()
+    user.menu("Edit", "Undo")
+    assert np.array_equal(user.document.painting.branches, branches)
 
 
 def test_paint_stays_on_its_branches_through_tree_edits(user, blank):

@@ -9,7 +9,7 @@ from selshift.data.painting import Painting
 from selshift.data.tree_edits import prune
 from selshift.formats.writers import newick_text
 from selshift.phylogeny.splits import splits
-from selshift_gui.panels.methods import Plan
+from selshift_gui.plan import Plan
 from tests.rivals.samples import shuffled
 
 
@@ -30,7 +30,7 @@ def test_rivals_are_gathered_compared_linked_and_saved(user, small, pick, tmp_pa
     user.bench.comparing.add_branch_items(menu, int(small.tree.tips[-1]))
     user.menu("Move Chosen Clade Here", within=menu)
     pick(tmp_path / "boot.nwk")
-    user.click(user.dialog.add_button)
+    user.click(user.dialog.files_button)
     user.dialog.rearrange.setChecked(False)
     user.confirm()
 

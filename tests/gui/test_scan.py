@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from selshift import open_scan
+from selshift.runtime.errors import SelShiftError
 from selshift.scan.results import Note
 from tests.scan.genomes import Genome, InProcess
 
@@ -27,7 +28,7 @@ def test_from_a_dropped_folder_to_one_gene(user, genome):
     user.confirm()
     assert "and a tree" in dialog.problem.text()
     dialog.tree.line.setText(str(genome.tree))
-    dialog.methods["profile-bayes"].setChecked(False)
+    dialog.editor.boxes["profile-bayes"].setChecked(False)
     user.click(dialog.dry_run_button)
     assert cells(dialog.trial.genes, "status") == ["failed"] + ["ready"] * 4
     user.click(dialog.trial.main_button)
@@ -93,3 +94,16 @@ def test_untouched_methods_suit_a_continuous_trait(user, genome, tmp_path):
     user.dialog.traits.line.setText(str(tmp_path / "mass.csv"))
     user.confirm()
     assert [each.name for each in user.window.opener.scans.shown.results.detectors] == ["pelican"]
+
+
+def test_the_scheduler_and_the_seed_reach_the_scan(user, genome, monkeypatch):
+    def refuse(scheduler, job):
+        raise SelShiftError(f"{scheduler}, seed {job.seed}")
+
+    monkeypatch.setattr("selshift.scan.scanning._workers", refuse)
+    user.open(genome.folder)
+    user.dialog.tree.line.setText(str(genome.tree))
+    user.dialog.scheduler.setText(" tcp://127.0.0.1:1 ")
+    user.dialog.editor.seed.setValue(7)
+    user.confirm()
+    assert user.dialog.problem.text() == "tcp://127.0.0.1:1, seed 7"

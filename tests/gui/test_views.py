@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -5,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QAction, QColor, QImage, QPainter, QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QMenu, QWidget
 
 from selshift.analysis.detection import detect
 from selshift.data.alignment import Alignment
@@ -161,6 +162,9 @@ def test_no_two_commands_share_a_shortcut(user, gene):
     user.show(gene)
     keys = [k.toString() for item in user.window.findChildren(QAction) for k in item.shortcuts()]
     assert len(keys) == len(set(keys)) > 30
+    for menu in user.window.findChildren(QMenu):
+        letters = re.findall("&(.)", " ".join(item.text() for item in menu.actions()).lower())
+        assert len(letters) == len(set(letters)), menu.title()
 
 
 def test_a_copied_table_has_numbers_but_no_formulas(user):
