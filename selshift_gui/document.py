@@ -46,7 +46,7 @@ class Document(QObject):
     def __init__(self, analysis: Analysis, path: Path | None = None) -> None:
         super().__init__()
         self.analysis, self.path = analysis, path
-        self.collapsed: frozenset[int] = frozenset()
+        self.collapsed = analysis.collapsed_nodes
         self.ties: frozenset[int] = frozenset()
         self.suggested: tuple[str, ...] = ()
         self.site: int | None = None
@@ -73,8 +73,10 @@ class Document(QObject):
 
     @property
     def is_modified(self) -> bool:
-        now, saved = self.analysis, self._saved
-        return saved is None or any(value != getattr(saved, k) for k, value in vars(now).items())
+        saved = self._saved
+        return saved is None or not all(
+            _same(value, getattr(saved, key)) for key, value in vars(self.analysis).items()
+        )
 
     def mark_saved(self, analysis: Analysis, path: Path) -> None:
         """`analysis` is what was written, which edits may have overtaken since."""
@@ -164,7 +166,14 @@ class Document(QObject):
         if len(self.chosen) and not _same_nodes(old, new):
             names = {old.labels[tip] for tip in self.chosen}
             self.chosen = new.tips[[name in names for name in new.tip_names]]
-        self.amend(dataset=step.dataset)
+        self.analysis = replace(self.analysis, dataset=step.dataset).with_collapsed(step.collapsed)
+        self.changed.emit()
+
+
+def _same(one: object, other: object) -> bool:
+    if isinstance(one, np.ndarray) or isinstance(other, np.ndarray):
+        return one is other
+    return one == other
 
 
 def _same_nodes(one: Tree, other: Tree) -> bool:

@@ -24,7 +24,7 @@ from selshift_gui.file_dialogs import ask_for_file, ask_for_folder, dropped_file
 from selshift_gui.widgets import button, label, row
 
 _LARGEST = 2**31 - 1
-_FIELD_HEIGHT = 30
+_FIELD_HEIGHT = 28
 
 
 def form() -> QFormLayout:

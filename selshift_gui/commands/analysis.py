@@ -16,6 +16,7 @@ from selshift_gui.panels.numbering import NumberingDialog
 from selshift_gui.panels.origins import OriginsDialog
 from selshift_gui.panels.power import PowerDialog
 from selshift_gui.panels.repainting import RepaintingDialog
+from selshift_gui.panels.trimming import TrimmingDialog
 from selshift_gui.plan import Plan
 from selshift_gui.runs import Runs
 from selshift_gui.session import Session
@@ -63,6 +64,9 @@ class AnalysisCommands(QObject):
         self.numbering = action(
             self, "N&umber Sites by a Reference…", lambda: NumberingDialog(session).open()
         )
+        self.trimming = action(
+            self, "Number Sites as &Before Trimming…", lambda: TrimmingDialog(session).open()
+        )
         self._remove = QMenu("Remo&ve Results", owner)
         self._remove.aboutToShow.connect(self._list_results)
         for signal in (
@@ -75,19 +79,9 @@ class AnalysisCommands(QObject):
         self._refresh()
 
     def fill_menu(self, menu: QMenu) -> None:
-        fill(
-            menu,
-            self.run,
-            self.stop,
-            self.methods,
-            None,
-            self.power,
-            self.origins,
-            self.control,
-            self.histories,
-            None,
-        )
-        fill(menu, self.numbering, self._remove)
+        fill(menu, self.run, self.stop, self.methods, None)
+        fill(menu, self.power, self.origins, self.control, self.histories, None)
+        fill(menu, self.numbering, self.trimming, None, self._remove)
 
     def use(self, plan: Plan) -> None:
         self.plan = plan

@@ -9,13 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog, QLineEdit, QWidget
 
-from selshift.data.painting import (
-    BACKGROUND,
-    MAX_CONDITIONS,
-    UNKNOWN,
-    Condition,
-    default_condition,
-)
+from selshift.data.painting import BACKGROUND, MAX_CONDITIONS, UNKNOWN, Condition, default_condition
 from selshift.runtime.errors import SelShiftError
 from selshift_gui.dialog import Dialog
 from selshift_gui.session import Session

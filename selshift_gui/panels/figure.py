@@ -81,7 +81,6 @@ class FigureDialog(Dialog):
             "sites": list(map(self._site_called, words)),
             "method": self._method.currentData(),
             "layout": self._layout.currentData(),
-            "collapsed": sorted(self._session.document.collapsed),
             "names": self._names.currentData(),
         }
 

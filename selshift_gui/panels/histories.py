@@ -42,7 +42,7 @@ class HistoriesDialog(CheckDialog):
             "Each takes up to as long as one run.",
         )
         self.outcome = Outcome("Score as painted", "Mean score")
-        self.table = TextTable(_HEADER)
+        self.table = TextTable(_HEADER, most_rows=6)
         self.body.addWidget(self.outcome)
         self.body.addWidget(self.table)
         self.describe(self.method.currentData(), None)

@@ -18,7 +18,7 @@ class InferredTrees(QFrame):
         self.chosen: InferredTree | None = None
         self.headline, self._details = paragraph(role="heading"), paragraph(role="muted")
         self.warning = Callout()
-        self.table = TextTable([*RANKING_HEADER[:-1], "RF to chosen"])
+        self.table = TextTable([*RANKING_HEADER[:-1], "RF to chosen"], most_rows=6)
         self.table.setSelectionMode(TextTable.SelectionMode.SingleSelection)
         self.table.selectionModel().currentRowChanged.connect(self._describe)
         self.setLayout(column(self.headline, self._details, self.warning, self.table, margins=14))

@@ -9,11 +9,7 @@ from selshift.analysis.inputs.names import NameMismatch
 from selshift.analysis.inputs.trait_table import TraitColumnNeeded
 from selshift.runtime.errors import SelShiftError
 from selshift_gui.dialog import Dialog
-from selshift_gui.fields import (
-    FileField,
-    choice,
-    whole_number,
-)
+from selshift_gui.fields import FileField, choice, whole_number
 from selshift_gui.panels.names import NamePairs
 
 _SCALES = {

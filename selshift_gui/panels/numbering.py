@@ -8,11 +8,7 @@ from selshift.data.notice import counted
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 from selshift_gui.dialog import Dialog
-from selshift_gui.fields import (
-    FileField,
-    choice,
-    whole_number,
-)
+from selshift_gui.fields import FileField, choice, whole_number
 from selshift_gui.session import Session
 from selshift_gui.widgets import label
 

@@ -11,14 +11,7 @@ from selshift.simulation.matching import matched_scale
 from selshift.simulation.scenario import STRENGTHS, Scenario
 from selshift.simulation.trees import birth_death
 from selshift_gui.dialog import Dialog
-from selshift_gui.fields import (
-    FileField,
-    add_row,
-    choice,
-    form,
-    number,
-    whole_number,
-)
+from selshift_gui.fields import FileField, add_row, choice, form, number, whole_number
 from selshift_gui.warmup import SIMULATION, Warmup
 from selshift_gui.widgets import row, tooltip
 

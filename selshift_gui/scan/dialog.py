@@ -16,29 +16,14 @@ from selshift.runtime.job import Job
 from selshift.scan.results import ScanResults
 from selshift.scan.scanning import DryRun, Scan
 from selshift_gui.dialog import Dialog
-from selshift_gui.fields import (
-    FileField,
-    choice,
-    code_choice,
-    number,
-    whole_number,
-)
+from selshift_gui.fields import FileField, choice, code_choice, number, whole_number
 from selshift_gui.messages import for_window
 from selshift_gui.panels.inputs import InputsDialog
 from selshift_gui.panels.methods import PlanEditor
 from selshift_gui.plan import Plan
 from selshift_gui.scan.genes import GenePane
 from selshift_gui.warmup import Warmup
-from selshift_gui.widgets import (
-    STRETCH,
-    Callout,
-    column,
-    frame,
-    label,
-    row,
-    scrolling,
-    tooltip,
-)
+from selshift_gui.widgets import STRETCH, Callout, column, frame, label, row, scrolling, tooltip
 
 _PARALOGUES = {
     "drop": "Leave that species out",

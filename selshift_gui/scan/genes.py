@@ -15,12 +15,7 @@ from selshift.scan.gene_table import gene_table
 from selshift_gui.drawing import RIGHT
 from selshift_gui.messages import for_window
 from selshift_gui.style.theme import theme
-from selshift_gui.views.row_table import (
-    ColumnModel,
-    Index,
-    RowTable,
-    alignment_of,
-)
+from selshift_gui.views.row_table import ColumnModel, Index, RowTable, alignment_of
 from selshift_gui.widgets import Line, column, row, search_field, tooltip
 
 _ROLE = Qt.ItemDataRole

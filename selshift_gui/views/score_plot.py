@@ -8,16 +8,7 @@ from selshift.data.notice import counted
 from selshift.report.table import format_value
 from selshift.report.tracks import Track
 from selshift_gui.document import Document
-from selshift_gui.drawing import (
-    CENTRE,
-    RIGHT,
-    draw_dots,
-    draw_lines,
-    draw_text,
-    font,
-    pen,
-    ticks,
-)
+from selshift_gui.drawing import CENTRE, RIGHT, draw_dots, draw_lines, draw_text, font, pen, ticks
 from selshift_gui.findings import Findings
 from selshift_gui.style.theme import theme, translucent
 from selshift_gui.views.alignment_view import step_site

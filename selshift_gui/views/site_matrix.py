@@ -12,11 +12,7 @@ from selshift.report.table import format_value
 from selshift_gui.document import Document
 from selshift_gui.drawing import CENTRE
 from selshift_gui.style.theme import theme, translucent
-from selshift_gui.views.row_table import (
-    ROOT,
-    Index,
-    RowTable,
-)
+from selshift_gui.views.row_table import ROOT, Index, RowTable
 from selshift_gui.widgets import tooltip
 
 HEADINGS = ("Site", "Change", "Found by")

@@ -11,13 +11,10 @@ from selshift.report.table import MISSING, SiteColumn
 from selshift_gui.findings import Findings
 from selshift_gui.jobs import Latest
 from selshift_gui.style.theme import theme
-from selshift_gui.views.row_table import (
-    ColumnModel,
-    Index,
-)
+from selshift_gui.views.row_table import ColumnModel, Index
 from selshift_gui.widgets import tooltip
 
-_NAMING = ("site", "reference_position", "change")
+_NUMBERS = ("site", "untrimmed_site", "reference_position")
 _DISPLAY, _TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 
 
@@ -129,7 +126,7 @@ class SiteModel(ColumnModel):
         matches = np.full(table.num_rows, not query)
         if re.fullmatch(r"[\d\s,–-]+", query):
             for low, high in re.findall(r"(\d+)(?:\s*[–-]\s*(\d+))?", query):
-                for values in (table[header].values for header in _NAMING[:2] if header in table):
+                for values in (table[header].values for header in _NUMBERS if header in table):
                     matches |= (values >= float(low)) & (values <= float(high or low))
         elif query:
             for column in self.columns:
@@ -148,4 +145,4 @@ def _place(column: SiteColumn) -> tuple[int, int, bool]:
             list(DETECTORS).index(column.method),
             column.kind != "flag",
         )
-    return 0 if column.header in _NAMING else 3, 0, False
+    return 0 if column.header in (*_NUMBERS, "change") else 3, 0, False

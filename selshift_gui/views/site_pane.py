@@ -117,6 +117,8 @@ class SitePane(QFrame):
         name = site_name(analysis.dataset, analysis.reference, site)
         self.title.setText(name[0].upper() + name[1:])
         about = [f"Site {site}"] * (name != f"site {site}")
+        if analysis.untrimmed is not None and (earlier := analysis.untrimmed[site - 1]):
+            about.append(f"{earlier} before trimming")
         if (true_shifts := analysis.dataset.true_shifts) is not None:
             about.append("simulated with " + ("a shift" if site in true_shifts else "no shift"))
         profiles = site_profiles(analysis, site, findings.method)

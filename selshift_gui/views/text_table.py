@@ -1,4 +1,4 @@
-"""A short table of text that shows all its rows."""
+"""A table of text that is as tall as its rows, up to a limit."""
 
 from collections.abc import Sequence
 
@@ -7,11 +7,12 @@ from PySide6.QtGui import QStandardItem, QStandardItemModel
 from selshift_gui.drawing import LEFT
 from selshift_gui.views.row_table import RowTable
 
-_MOST_ROWS = 12
-
 
 class TextTable(RowTable):
-    def __init__(self, header: Sequence[str], rows: Sequence[Sequence[str]] = ()) -> None:
+    def __init__(
+        self, header: Sequence[str], rows: Sequence[Sequence[str]] = (), most_rows: int = 12
+    ) -> None:
+        self._most_rows = most_rows
         self.cells = QStandardItemModel()
         super().__init__(", ".join(header), self.cells)
         self.cells.setParent(self)
@@ -24,7 +25,7 @@ class TextTable(RowTable):
         self.cells.setRowCount(0)
         for cells in rows:
             self.cells.appendRow([QStandardItem(text) for text in cells])
-        self.fit_height(_MOST_ROWS)
+        self.fit_height(self._most_rows)
         self.horizontalHeader().setStretchLastSection(False)
         self.resizeColumnsToContents()
         self.horizontalHeader().setStretchLastSection(True)

@@ -10,12 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPolygonF
 from selshift.data.painting import BACKGROUND, UNKNOWN
 from selshift.report.layout import TreeLayout
 from selshift_gui.document import Document
-from selshift_gui.drawing import (
-    draw_dots,
-    draw_lines,
-    fill_boxes,
-    pen,
-)
+from selshift_gui.drawing import draw_dots, draw_lines, fill_boxes, pen
 from selshift_gui.style.theme import theme, translucent
 
 _MOST_SMOOTH_LINES = 1500  # Wide, slanted lines are a hundred times slower than thin ones.

@@ -2,6 +2,7 @@ import gc
 import subprocess
 import sys
 import weakref
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -161,6 +162,23 @@ def test_saved_work_reopens_with_its_results_and_notes(user, gene, pick, tmp_pat
     assert user.document.site == site
     assert user.bench.site.note.text() == "near the active site"
     assert user.bench.running.plan.methods == ("multinomial",)
+
+
+def test_collapsed_clades_and_untrimmed_columns_are_saved(user, files, gene, tmp_path):
+    trimmed = replace(gene, alignment=gene.alignment.with_sites(slice(5, None)), true_shifts=None)
+    user.show(trimmed)
+    user.menu("Tree", "Collapse")
+    user.menu("Tree", "Ladderise")
+    user.menu("Analysis", "Number Sites as Before")
+    user.dialog.file.line.setText(str(files()[0]))
+    user.confirm()
+    collapsed = user.document.collapsed
+    assert user.window.save(tmp_path / "work.selshift")
+    user.open(tmp_path / "work.selshift")
+    assert user.document.collapsed == collapsed != frozenset()
+    user.document.select_site(2)
+    assert user.bench.table.model.index(1, 1).data() == "7"
+    assert not user.document.is_modified
 
 
 def test_closing_asks_first_and_a_failed_save_keeps_the_work(user, gene, pick, tmp_path):
