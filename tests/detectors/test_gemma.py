@@ -143,3 +143,12 @@ def test_refusals():
     stem = np.flatnonzero(~dataset.tree.is_tip)[-1]
     only_stem = dataset.with_painting(Painting.blank(dataset.tree).painted(stem, 1))
     assert "every tip" in GEMMA.refusal(only_stem)
+
+
+def test_few_origins_bring_a_warning():
+    few, many = (random_dataset(1, 60) for _ in range(2))
+    tips = np.zeros(many.tree.num_nodes, int)
+    tips[many.tree.tips[::3]] = 1
+    many = many.with_painting(many.painting.of(tips))
+    assert "far too small" in detect(few, "gemma")["gemma"].notices[0].text
+    assert not detect(many, "gemma")["gemma"].notices

@@ -6,6 +6,7 @@ import numpy as np
 
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
+from selshift.data.notice import Notice, counted
 from selshift.data.tree import Tree
 from selshift.detectors.interface import Column, Detector, MethodResult, Options
 from selshift.detectors.site_test import SITE_TEST_COLUMNS, SiteDesign
@@ -16,6 +17,7 @@ from selshift.runtime.job import Job
 _RATIOS = LogGrid(1e-5, 1e5, 40)  # GEMMA's limits on λ.
 _BLOCK_CELLS = 2**17
 _MOST_MARKERS = 512
+_ENOUGH_CHANGES = 10  # With fewer, the benchmark finds Gemma liberal.
 # A residue that matches the trait exactly leaves no variance, and only rounding would give its p.
 _LEAST_UNEXPLAINED = 1e-9
 
@@ -110,7 +112,19 @@ def _run(dataset: Dataset, options: Options, job: Job) -> MethodResult:
             "residue_p": np.where(tested, np.exp(least), np.nan),
         },
         untested=design.reasons,
+        notices=_notices(dataset),
     )
+
+
+def _notices(dataset: Dataset) -> tuple[Notice, ...]:
+    changes = len(dataset.painting.transitions(dataset.tree))
+    if dataset.gradient or changes >= _ENOUGH_CHANGES:
+        return ()
+    text = (
+        f"The trait changes on only {counted(changes, 'branch', 'branches')}, so Gemma's own "
+        "p-values are far too small. Judge by its calibrated ones."
+    )
+    return (Notice("method", text, warning=True),)
 
 
 def _objection(dataset: Dataset) -> str | None:
