@@ -1,5 +1,7 @@
 """Tail probabilities and multiple testing."""
 
+import math
+
 import numpy as np
 
 
@@ -21,12 +23,21 @@ def holm(p: np.ndarray) -> np.ndarray:
 
 
 def log_chi_square_tail(statistic: np.ndarray, df: np.ndarray) -> np.ndarray:
-    """ln P(χ² ≥ statistic), which stays finite where the probability itself underflows."""
-    from scipy.special import chdtrc, gammaln, hyperu
+    """ln P(χ² ≥ statistic) for whole `df`, as a finite sum.
 
-    tail = chdtrc(df, statistic)
-    log_tail = np.log(np.maximum(tail, 1e-300))
-    far = tail < 1e-300
-    a, x = np.broadcast_to(df, far.shape)[far] / 2, statistic[far] / 2
-    log_tail[far] = a * np.log(x) - x + np.log(hyperu(1, 1 + a, x)) - gammaln(a)
-    return log_tail
+    scipy's underflows at strong sites, and importing it would be a fifth of a small run.
+    """
+    x, is_odd = np.maximum(statistic / 2, 1e-300), df % 2 == 1
+    log_tail = np.where(np.isnan(x + df), np.nan, -np.inf)
+    log_tail[is_odd] = [_log_erfc_of_root(each) for each in x[is_odd].tolist()]
+    for twice in range(int(np.nanmax(df, initial=0)) - 1):
+        adds = (df > twice + 1) & (is_odd == twice % 2)
+        term = twice / 2 * np.log(x[adds]) - x[adds] - math.lgamma(twice / 2 + 1)
+        log_tail[adds] = np.logaddexp(log_tail[adds], term)
+    return np.minimum(log_tail, 0)
+
+
+def _log_erfc_of_root(x: float) -> float:
+    if x < 600:
+        return math.log(math.erfc(math.sqrt(x)))
+    return -x - math.log(math.pi * x) / 2 + math.log1p((0.75 / x - 0.5) / x)

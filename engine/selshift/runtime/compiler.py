@@ -10,7 +10,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from llvmlite.binding import get_host_cpu_name
-from numba.core.caching import CacheImpl, UserProvidedCacheLocator
+from numba.core.caching import CacheImpl, FunctionCache, UserProvidedCacheLocator
+from numba.core.runtime import rtsys
 from platformdirs import user_cache_dir
 
 from selshift.version import __version__
@@ -54,13 +55,22 @@ class _Locator(UserProvidedCacheLocator):
 CacheImpl._locator_classes.insert(0, _Locator)
 
 
+class _Cache(FunctionCache):
+    """Loads a kernel without first importing all of numba's compiler, which takes half a second."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
     # The name keeps apart the files of two checkouts that share a cache.
     function.__qualname__ += "_" + _source_digest(inspect.getmodule(function))
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with suppress(RuntimeError):  # No folder can be written, so each run compiles for itself.
-        compiled.enable_caching()
+        compiled._cache = _Cache(function)
     return cast(Function, compiled)
 
 

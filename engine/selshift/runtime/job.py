@@ -113,8 +113,6 @@ class Job:
 
 @cache
 def _blas_libraries() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  Kernels use its BLAS, and only loaded libraries are found.
-
     return ThreadpoolController().select(user_api="blas")
 
 
