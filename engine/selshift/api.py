@@ -3,6 +3,8 @@
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.branch_lengths import fit_branch_lengths
 from selshift.analysis.detection import detect
+from selshift.analysis.evidence import site_evidence
+from selshift.analysis.evidence.leave_out import leave_origins_out
 from selshift.analysis.examples import example
 from selshift.analysis.histories import average_over_histories
 from selshift.analysis.loading import load, load_tree
@@ -37,6 +39,7 @@ __all__ = [
     "export",
     "fit_branch_lengths",
     "infer_tree",
+    "leave_origins_out",
     "load",
     "load_tree",
     "number_sites",
@@ -50,6 +53,7 @@ __all__ = [
     "scan_genes",
     "simulate",
     "simulate_omega",
+    "site_evidence",
     "site_table",
     "write_results",
     "write_tree",

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from selshift.analysis.power import Power, design_warnings, power
+from selshift.analysis.design import design_warnings
+from selshift.analysis.power import Power, power
 from selshift.detectors.registry import DETECTORS
 from selshift.runtime.job import Job
 from selshift_gui.dialog import Dialog

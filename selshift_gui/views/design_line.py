@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from selshift.analysis.power import design_warnings
+from selshift.analysis.design import design_warnings
 from selshift.data.dataset import Dataset
 from selshift.data.notice import counted
 from selshift.data.painting import UNKNOWN

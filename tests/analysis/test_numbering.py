@@ -105,3 +105,10 @@ def test_columns_before_trimming(tmp_path, trimmed, whole, columns):
 def test_another_alignment_is_not_taken_for_the_untrimmed_one(tmp_path):
     with pytest.raises(SelShiftError, match=r"whole: .*site 2"):
         trimmed_and_whole(tmp_path, ["ME", "ME", "MF"], ["MEK", "MEK", "MEK"])
+
+
+def test_a_painted_stem_names_the_change_of_its_descendants():
+    dataset = small_dataset(["GGQQ" + "G" * 8])
+    stem = dataset.with_painting(Painting.blank(dataset.tree).painted(5, 1))
+    table = site_table(Analysis(stem))
+    assert (table["change"].text(0), table["n_foreground"].text(0)) == ("G1Q", "0")

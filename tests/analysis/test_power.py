@@ -3,8 +3,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from selshift.analysis.design import design_warnings
 from selshift.analysis.examples import example
-from selshift.analysis.power import design_warnings, power
+from selshift.analysis.power import power
 from selshift.data.alignment import Alignment
 from selshift.data.painting import UNKNOWN, Painting
 from selshift.runtime.errors import Cancelled, SelShiftError

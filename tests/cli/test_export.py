@@ -12,6 +12,7 @@ from selshift.cli.main import main
 from selshift.data.painting import UNKNOWN
 from selshift.data.tree_edits import reroot
 from selshift.report.methods_text import methods_text
+from selshift.report.results_folder import write_results
 from selshift.runtime.job import Job
 from tests.report.samples import small_analysis
 
@@ -79,3 +80,17 @@ def test_a_refusal_names_its_cause_and_writes_nothing(options, cause, capsys):
     assert main(["export", "a.selshift", *options.split()]) == 1
     assert cause in capsys.readouterr().err
     assert [path.name for path in Path().iterdir()] == ["a.selshift"]
+
+
+def test_a_results_folder_stands_for_its_analysis(tmp_path):
+    write_results(small_analysis(), tmp_path)
+    assert main(["export", str(tmp_path), "-o", str(tmp_path / "methods.txt")]) == 0
+    assert "where its 3 basal lineages meet" in (tmp_path / "methods.txt").read_text("utf-8")
+
+
+def test_a_site_is_explained_and_tried_without_each_origin(tmp_path, capsys):
+    save(small_analysis(), path := tmp_path / "a.selshift")
+    assert main(["site", str(path), "2", "--leave-out"]) == 0
+    printed = capsys.readouterr().out
+    assert "Site 2: A780S" in printed and "S is found in 3 of 3 origins" in printed
+    assert printed.count("and 1 relative") == 3

@@ -84,7 +84,7 @@ def test_a_full_disk_leaves_the_earlier_results(tmp_path, monkeypatch):
         room.pop()
 
     monkeypatch.setattr(os, "fsync", flush)
-    with pytest.raises(SelShiftError, match=r"analysis\.selshift: No space"):
+    with pytest.raises(SelShiftError, match=r"run\.json: No space"):
         write_results(small_analysis(awkward=True), tmp_path)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
 

@@ -190,3 +190,17 @@ def test_plots_keep_the_strongest_sites_and_exact_ranks(genome):
     ranks = (heights >= found.qq.observed[:, None]).sum(axis=1)
     np.testing.assert_allclose(found.qq.expected, -np.log10(ranks / (len(heights) + 1)))
     assert found.histogram.sum() == len(heights)
+
+
+def test_a_scan_is_drawn_and_spares_the_users_files(genome, tmp_path, capsys):
+    genome.output.mkdir()
+    (genome.output / "genes.tsv").write_text("my candidates")
+    assert main(genome.command("--method", "multinomial")) == 1
+    assert "genes.tsv is not from a scan" in capsys.readouterr().err
+    (genome.output / "genes.tsv").unlink()
+    results, figure = genome.scan(fdr=0.99), tmp_path / "scan.svg"
+    assert main(["export", str(genome.output), "-o", str(figure)]) == 0
+    (best,) = results.genes.sort_by("multinomial_p")["gene"].to_pylist()[:1]
+    assert f">{best}<" in figure.read_text("utf-8") and "Expected" in figure.read_text("utf-8")
+    with pytest.raises(SelShiftError, match="Pelican was not run"):
+        results.save_figure(figure, "pelican")

@@ -8,7 +8,7 @@ from selshift.data.alignment import Alignment
 from selshift.data.arrays import frozen
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
-from selshift.data.painting import BACKGROUND
+from selshift.data.painting import BACKGROUND, UNKNOWN
 from selshift.runtime.errors import SelShiftError
 
 MAX_FIRST_POSITION = 1_000_000
@@ -54,9 +54,23 @@ def position_offset(first: int) -> int:
 
 def tip_counts(dataset: Dataset, sites: slice = slice(None)) -> np.ndarray:
     """Certain residues at tips of known condition, as (site, condition, amino acid)."""
+    return _counts(dataset, dataset.tip_conditions, sites)
+
+
+def change_counts(dataset: Dataset, sites: slice = slice(None)) -> np.ndarray:
+    """The same, but where only inner branches are painted, their descendants stand for them."""
+    tree, conditions = dataset.tree, dataset.tip_conditions
+    if not (conditions > BACKGROUND).any():
+        conditions = conditions.copy()
+        for node in dataset.painting.origins(tree).tolist():
+            heirs = conditions[tree.rows(node)]
+            heirs[heirs != UNKNOWN] = dataset.painting.branches[node]
+    return _counts(dataset, conditions, sites)
+
+
+def _counts(dataset: Dataset, conditions: np.ndarray, sites: slice) -> np.ndarray:
     groups = dataset.painting.num_conditions + 1  # Unknown tips, at −1, fall in the last.
-    alignment = dataset.alignment.with_sites(sites)
-    return alignment.residue_counts(dataset.tip_conditions % groups, groups)[:, :-1]
+    return dataset.alignment.with_sites(sites).residue_counts(conditions % groups, groups)[:, :-1]
 
 
 def leading_changes(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -97,5 +111,5 @@ def site_positions(dataset: Dataset, reference: Reference | None) -> np.ndarray:
 def site_name(dataset: Dataset, reference: Reference | None, site: int) -> str:
     """What to call a site, numbered from 1: A780S, or "site 12" where the reference has a gap."""
     one = slice(site - 1, site)
-    (name,) = change_names(tip_counts(dataset, one), site_positions(dataset, reference)[one])
+    (name,) = change_names(change_counts(dataset, one), site_positions(dataset, reference)[one])
     return name or f"site {site}"

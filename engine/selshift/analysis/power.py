@@ -1,14 +1,14 @@
-"""What a painted tree can detect: the weaknesses of its design, and its power by simulation."""
+"""What a painted tree can detect, by simulation."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from selshift.analysis.analysis import check_fdr
+from selshift.analysis.design import design_warnings
 from selshift.analysis.detection import detect
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice, counted
-from selshift.data.painting import BACKGROUND
 from selshift.detectors.interface import DEFAULT_FDR, Detector, MethodResult, Options
 from selshift.detectors.registry import default_methods, detector
 from selshift.runtime.errors import SelShiftError
@@ -21,7 +21,7 @@ from selshift.simulation.oracle import oracle_q_values
 NULL_SITES, SHIFTED_SITES = 450, 50
 MAX_GENES = 100
 
-_FEW_TIPS, _SMALL_SHARE, _LOW_POWER = 3, 0.05, 0.2
+_LOW_POWER = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,38 +143,3 @@ def power(
     oracle_q = np.array(oracles) if oracles else None
     notices = (*design_warnings(known), matching)
     return Power(chosen, gene.truth.scenario, tuple(results), np.array(truths), oracle_q, notices)
-
-
-def design_warnings(dataset: Dataset) -> tuple[Notice, ...]:
-    """Why this painting is a weak test of its trait. Quick enough for every repaint."""
-    tree, painting = dataset.tree, dataset.painting
-    transitions = painting.transitions(tree)
-    if painting.trait or not len(transitions):
-        return ()
-    # A loss separates a trait from its clade as well as a gain does.
-    ends = painting.branches[np.r_[transitions, tree.parents[transitions]]]
-    used, changes = np.unique(ends, return_counts=True)
-    texts = []
-    for index, num_changes in zip(used.tolist(), changes.tolist(), strict=True):
-        name = f"'{painting.conditions[index].name}'"
-        if index > BACKGROUND and num_changes == 1:
-            texts.append(
-                f"{name} has a single origin, so a site that changed in that clade for any other "
-                "reason looks the same as one that changed with the trait."
-            )
-        elif index > BACKGROUND and num_changes == 2:
-            texts.append(
-                f"{name} is gained or lost only twice, so a few sites will follow it by chance."
-            )
-        tips = int((dataset.tip_conditions == index).sum())
-        length = tree.lengths[painting.branches == index].sum()
-        if tips < _FEW_TIPS:
-            texts.append(
-                f"{name} has {counted(tips, 'tip')}, too few to show its amino-acid preferences."
-            )
-        elif length < _SMALL_SHARE * tree.total_length:
-            texts.append(
-                f"{name} has {length / tree.total_length:.1%} of the tree's length, so its sites "
-                "had little time to change."
-            )
-    return tuple(Notice("painted", text, warning=True) for text in texts)

@@ -10,6 +10,11 @@ from selshift.detectors.interface import DEFAULT_FDR
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS, detector
 from selshift.runtime.errors import SelShiftError
 
+AnalysisFile = Annotated[Path, typer.Argument(metavar="ANALYSIS", help="A .selshift file.")]
+ShownMethod = Annotated[
+    str | None,
+    typer.Option("--method", metavar="NAME", help="The method to show, if several were run."),
+]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Folder for results.")]
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all cores")

@@ -17,13 +17,14 @@ from selshift.cli.methods import methods
 from selshift.cli.power import power
 from selshift.cli.scan import scan
 from selshift.cli.simulate import simulate
+from selshift.cli.site import site
 from selshift.cli.tree import tree
 from selshift.cli.tree_experiment import tree_experiment
 from selshift.runtime.errors import Cancelled, SelShiftError
 from selshift.version import __version__
 
 _COMMANDS = (
-    *(detect, scan, example, export, tree, fit_lengths, compare_trees, methods),
+    *(detect, scan, example, site, export, tree, fit_lengths, compare_trees, methods),
     *(simulate, power, benchmark, tree_experiment),
 )
 _INTERRUPTED = 130

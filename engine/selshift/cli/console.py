@@ -34,6 +34,10 @@ def show_notices(notices: Iterable[Notice]) -> None:
         console.print(Text.assemble(prefix, notice.text))
 
 
+def show_text(lines: Iterable[str]) -> None:
+    _console(stderr=False).print("\n".join(lines))
+
+
 def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich import box
     from rich.table import Table

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from selshift.analysis.analysis import Analysis
+from selshift.analysis.design import design_warnings
 from selshift.analysis.detection import detect as run_detectors
 from selshift.analysis.detection import run_methods
 from selshift.analysis.examples import EXAMPLES
@@ -75,7 +76,7 @@ def detect(
     check_folder(output, KIND)
     with job_with_progress(threads, seed) as job:
         dataset = load(alignment, tree, **inputs, job=job.part(0, 0.02))
-        show_notices(dataset.notices)
+        show_notices([*dataset.notices, *design_warnings(dataset)])
         analysis = number_sites(
             Analysis(dataset, fdr=detection.pop("fdr", DEFAULT_FDR)), **numbering
         )

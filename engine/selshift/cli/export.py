@@ -8,14 +8,18 @@ import typer
 
 from selshift.analysis.numbering_alignment import number_sites
 from selshift.analysis.storage import open_analysis
-from selshift.cli.arguments import numbering_options
+from selshift.cli.arguments import ShownMethod, numbering_options
 from selshift.cli.console import say, show_notices
+from selshift.report.folders import earlier_record
+from selshift.report.results_folder import ANALYSIS_FILE
 from selshift.runtime.errors import SelShiftError
 
 
 @numbering_options
 def export(
-    saved: Annotated[Path, typer.Argument(metavar="ANALYSIS", help="A .selshift file.")],
+    saved: Annotated[
+        Path, typer.Argument(metavar="ANALYSIS", help="A .selshift file, or a results folder.")
+    ],
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")
     ],
@@ -23,9 +27,7 @@ def export(
     format: Annotated[
         str | None, typer.Option(metavar="NAME", help="The format, whatever FILE's extension.")
     ] = None,
-    method: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The method to show, if several were run.")
-    ] = None,
+    method: ShownMethod = None,
     fdr: Annotated[
         float | None, typer.Option(metavar="RATE", help="Call hits at this false discovery rate.")
     ] = None,
@@ -52,9 +54,20 @@ def export(
     Alignment: .fasta .phy
     Rival trees: robustness.tsv, rivals.tsv, cbl.tsv, rivals.nhx, robustness.pdf
     A folder in which codeml repeats the branch-site test: a name that ends in codeml
+    From a scan's folder, its Manhattan and QQ plots: .pdf .svg .png
     """
     from selshift.report import export as exports
 
+    if earlier_record(saved).get("kind") == "scan":
+        from selshift.scan import open_scan
+
+        others = format, fdr, sites, names, *numbering.values()
+        if layout != "phylogram" or any(value is not None for value in others):
+            raise SelShiftError("The figure of a scan takes no option but --method.")
+        open_scan(saved).save_figure(output, method)
+        say(f"Wrote {output}")
+        return
+    saved = saved / ANALYSIS_FILE if saved.is_dir() else saved
     found = exports.format_of(output, format)
     analysis = number_sites(open_analysis(saved), **numbering)
     if found.name != "selshift" and output.exists() and output.samefile(saved):

@@ -8,7 +8,6 @@ ambiguity needs no special case. Gaps, stops and partial codons stand for every 
 
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import product
 from typing import Literal
 
 import numpy as np
@@ -19,6 +18,7 @@ from selshift.data.genetic_code import AMINO_ACIDS, GeneticCode, genetic_code
 Kind = Literal["protein", "codon"]
 
 BASE_LETTERS = "-ACMGRSVTWYHKDBN"  # A letter's position is its bits: A 1, C 2, G 4, T 8.
+BASE_BITS = bytes(max(0, BASE_LETTERS.find(chr(byte))) for byte in range(256))
 AMBIGUOUS_RESIDUES = {"B": "DN", "Z": "EQ", "J": "IL"}
 PROTEIN_LETTERS = AMINO_ACIDS + "BZJXUO*-"
 
@@ -44,7 +44,7 @@ class Alphabet:
         """For each token, its `width` ASCII characters."""
         if self.kind == "protein":
             return frozen(np.arange(128)[:, None], np.uint8)
-        return frozen(list(product(BASE_LETTERS.encode(), repeat=3)), np.uint8)
+        return frozen(np.frombuffer(BASE_LETTERS.encode(), np.uint8)[_token_bases()])
 
     @cached_property
     def codon_sets(self) -> np.ndarray:
@@ -104,13 +104,12 @@ class Alphabet:
         """Tokens from rows of ASCII in `PROTEIN_LETTERS` or `BASE_LETTERS`."""
         if self.kind == "protein":
             return characters
-        bits = np.zeros(256, np.uint16)
-        bits[list(BASE_LETTERS.encode())] = np.arange(16)
-        tokens = bits[characters[:, 0::3]]
+        bits = np.frombuffer(characters.tobytes().translate(BASE_BITS), np.uint8)
+        tokens = bits[0::3].astype(np.uint16)
         for position in 1, 2:
             tokens <<= 4
-            tokens |= bits[characters[:, position::3]]
-        return tokens
+            tokens |= bits[position::3]
+        return tokens.reshape(len(characters), characters.shape[1] // 3)
 
 
 @cache

@@ -65,6 +65,7 @@ def read_file(path: FilePath) -> InputFile:
             raise SelShiftError(
                 f"The compressed file is damaged or cut short ({error}). Get it again."
             ) from None
+        # It tries these in order. Lighter libraries guess, and garble one accent in a file of DNA.
         text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         del data
         if "\0" in text or text.startswith(("{\\rtf", "%PDF")):

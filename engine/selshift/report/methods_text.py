@@ -36,6 +36,7 @@ _SHIMODAIRA = (
     "Shimodaira H, Hasegawa M (1999). Multiple comparisons of log-likelihoods with applications "
     "to phylogenetic inference. Mol Biol Evol 16(8):1114–1116."
 )
+_NAMED_OUTGROUP = 3
 _ORIGINS = {
     "file": "supplied",
     "inferred": "inferred by maximum likelihood",
@@ -88,6 +89,14 @@ def _data(dataset: Dataset) -> Iterator[str]:
     )
     refits = [notice.text for notice in dataset.notices if notice.topic == "refitted"]
     yield refits[-1] if refits else "The tree was used with the branch lengths supplied."
+    tree = dataset.tree
+    bases = [tree.tip_names[tree.rows(node)] for node in tree.children(0)]
+    if len(bases) > 2:
+        yield f"Its root was taken to lie where its {len(bases):,} basal lineages meet."
+    elif len(outgroup := min(bases, key=len)) <= _NAMED_OUTGROUP:
+        yield f"It was rooted on {listed(outgroup)}."
+    else:
+        yield f"It was rooted on a clade of {len(outgroup):,} tips that holds {min(outgroup)}."
 
 
 def _painting(dataset: Dataset) -> Iterator[str]:
@@ -119,14 +128,14 @@ def _painting(dataset: Dataset) -> Iterator[str]:
         yield "The conditions of internal branches are a most parsimonious history of the trait."
 
 
-def _cited(references: list[str], reference: str) -> str:
+def cited(references: list[str], reference: str) -> str:
     if reference not in references:
         references.append(reference)
     return f"[{references.index(reference) + 1}]"
 
 
 def _methods(analysis: Analysis, references: list[str]) -> Iterator[str]:
-    cite = partial(_cited, references)
+    cite = partial(cited, references)
     runs, detectors = analysis.runs, [DETECTORS[name] for name in analysis.runs]
     for version in dict.fromkeys(run.version for run in runs.values()):
         used = (
@@ -167,7 +176,7 @@ def _robustness(analysis: Analysis, references: list[str]) -> Iterator[str]:
     comparison = analysis.comparison
     if not comparison or len(comparison.trees) < 2:
         return
-    (own, *rivals), cite = comparison.trees, partial(_cited, references)
+    (own, *rivals), cite = comparison.trees, partial(cited, references)
     origins = Counter(each.origin for each in rivals)
     how = _all(f"{count:,} {_ORIGINS.get(origin, origin)}" for origin, count in origins.items())
     yield (

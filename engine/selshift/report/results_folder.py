@@ -14,7 +14,7 @@ from selshift.report.robustness import comparison_files
 from selshift.report.table import site_table
 from selshift.runtime.files import PathLike
 
-KIND = "analysis"
+KIND, ANALYSIS_FILE = "analysis", "analysis.selshift"
 
 
 def write_results(
@@ -32,5 +32,5 @@ def write_results(
     if shown.comparison and shown.comparison.methods:
         texts |= comparison_files(shown)
     contents = {name: text.encode() for name, text in texts.items()}
-    contents["analysis.selshift"] = analysis_bytes(analysis)
+    contents[ANALYSIS_FILE] = analysis_bytes(analysis)
     return notices + write_run(folder, KIND, contents, run_record(shown, options))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from selshift.analysis.analysis import Analysis
-from selshift.analysis.numbering import change_names, site_positions, tip_counts
+from selshift.analysis.numbering import change_counts, change_names, site_positions, tip_counts
 from selshift.data.painting import BACKGROUND
 from selshift.detectors.columns import HISTORY_COLUMNS
 from selshift.detectors.interface import Column
@@ -146,7 +146,7 @@ def _residue_columns(analysis: Analysis) -> Iterator[SiteColumn]:
     counted = cache(lambda start, stop: tip_counts(dataset, slice(start, stop)))
 
     def changes(rows: slice) -> np.ndarray:
-        return np.array(change_names(counted(rows.start, rows.stop), positions[rows]))
+        return np.array(change_names(change_counts(dataset, rows), positions[rows]))
 
     def diversity(rows: slice) -> np.ndarray:
         return counted(rows.start, rows.stop).any(axis=1).sum(axis=1, dtype=float)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from selshift.analysis.analysis import Analysis
-from selshift.analysis.numbering import change_names, site_positions, tip_counts
+from selshift.analysis.numbering import change_counts, change_names, site_positions
 from selshift.formats.writers import plain_names
 from selshift.report.tracks import HIT_COLOUR, MISS_COLOUR, hit_rule, score_track
 
@@ -28,7 +28,7 @@ class _Residues:
     def of(cls, analysis: Analysis, method: str) -> "_Residues":
         track, reference = score_track(analysis, method), analysis.reference
         positions = site_positions(analysis.dataset, reference)
-        names = change_names(tip_counts(analysis.dataset), positions)
+        names = change_names(change_counts(analysis.dataset), positions)
         sites = np.flatnonzero((positions > 0) & np.isfinite(track.scores))
         numbering = plain_names([reference.name])[0] if reference else "the alignment columns"
         comments = [
@@ -95,7 +95,7 @@ def chimerax_attributes(analysis: Analysis, method: str) -> str:
 def jalview_annotations(analysis: Analysis) -> str:
     """A bar graph for each method, over the alignment's columns: three to a codon."""
     dataset = analysis.dataset
-    names = change_names(tip_counts(dataset), site_positions(dataset, analysis.reference))
+    names = change_names(change_counts(dataset), site_positions(dataset, analysis.reference))
     lines = ["JALVIEW_ANNOTATION"]
     for method in analysis.runs:
         track, cells = score_track(analysis, method), []

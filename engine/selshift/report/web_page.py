@@ -8,6 +8,7 @@ import jinja2
 from markupsafe import Markup
 
 from selshift.analysis.analysis import Analysis
+from selshift.analysis.design import design_warnings
 from selshift.analysis.evidence import site_evidence
 from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.registry import DETECTORS
@@ -75,6 +76,7 @@ def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job
         "notices": [
             *notices,
             *dataset.notices,
+            *design_warnings(dataset),
             *(notice for run in analysis.runs.values() for notice in run.result.notices),
         ],
         "versions": versions(),

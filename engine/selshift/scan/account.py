@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from selshift.analysis.inputs.choices import Choices
 from selshift.data.notice import counted, listed
 from selshift.detectors.registry import DETECTORS
-from selshift.report.methods_text import BENJAMINI_HOCHBERG, MethodsText
+from selshift.report.methods_text import BENJAMINI_HOCHBERG, MethodsText, cited
 from selshift.report.provenance import versions
 from selshift.report.text import one_line
 from selshift.scan.columns import DONE, FAILED, SKIPPED
@@ -113,10 +114,7 @@ def _data(genome: Genome, record: Mapping[str, Any]) -> Iterator[str]:
 
 
 def _tests(genome: Genome, record: Mapping[str, Any], references: list[str]) -> Iterator[str]:
-    def cite(reference: str) -> str:
-        references.extend([reference] * (reference not in references))
-        return f"[{references.index(reference) + 1}]"
-
+    cite = partial(cited, references)
     settings, fdr = genome.settings, record["options"]["fdr"]
     for detector in settings.detectors:
         counts, keys = record["methods"][detector.key], {c.key for c in detector.columns}

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from selshift.analysis.inputs.choices import Choices
+from selshift.analysis.inputs.lengths import with_usable_lengths
 from selshift.analysis.inputs.names import NameMismatch
 from selshift.analysis.loading import load_tree, match_inputs, root_notices
 from selshift.data.alignment import Alignment
@@ -101,6 +102,12 @@ class Genome:
             if source.sha256 != expected[source.role]:
                 raise SelShiftError(f"{source.name} has changed since the scan began.")
         return replace(dataset, title=gene.name), copied
+
+    def with_usable_lengths(self, dataset: Dataset, job: Job) -> Dataset:
+        refit = self.settings.choices.refit_lengths
+        # Every gene has to repair a dated species tree, and HKY takes half of GTR's time.
+        quick = self.species and dataset.alignment.is_codon and not refit
+        return with_usable_lengths(dataset, refit, job, "HKY+G4" if quick else None)
 
     def _on_species_tree(
         self, path: Path, species: PaintedTree, choices: Choices, job: Job

@@ -12,11 +12,10 @@ import pyarrow.parquet as pq
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.detection import detect, settled_methods
 from selshift.analysis.inputs.choices import Choices
-from selshift.analysis.inputs.lengths import with_usable_lengths
 from selshift.analysis.strict_json import json_bytes
 from selshift.data.notice import Notice, counted
 from selshift.detectors.interface import Detector
-from selshift.detectors.registry import DETECTORS
+from selshift.detectors.registry import DETECTORS, detector
 from selshift.report.folders import earlier_record
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import PathLike, write_file
@@ -109,7 +108,7 @@ class ScanResults:
         if found.checksums["alignment"] != row["sha256"]:
             raise SelShiftError(f"{row['file']} has changed since the scan. Run the scan again.")
         settings, (dataset, _) = genome.settings, genome.match(found, job.part(0.05, 0.1))
-        dataset = with_usable_lengths(dataset, settings.choices.refit_lengths, job.part(0.1, 0.2))
+        dataset = genome.with_usable_lengths(dataset, job.part(0.1, 0.2))
         text = (
             "This gene of a scan was analysed again by itself. Its q-values and hits are within "
             "the gene, and are not those of the whole scan."
@@ -122,6 +121,22 @@ class ScanResults:
             return Analysis(dataset, fdr=fdr)
         rest, calibrate = job.part(0.2, 1), settings.calibrate
         return detect(dataset, [*methods], options=methods, fdr=fdr, calibrate=calibrate, job=rest)
+
+    def save_figure(
+        self, path: PathLike, method: str | None = None, job: Job | None = None
+    ) -> None:
+        """A method's Manhattan plot, QQ plot and histogram, as .pdf, .svg or .png."""
+        from selshift.report.figure.style import rendered
+        from selshift.scan.figure import scan_figure
+
+        kind, shown = Path(path).suffix[1:].lower(), detector(method or self.detectors[0].name)
+        if kind not in ("pdf", "svg", "png"):
+            raise SelShiftError(
+                f"A scan's figure is a .pdf, .svg or .png file. Its tables are in {self.folder}."
+            )
+        if shown not in self.detectors:
+            raise SelShiftError(f"{shown.title} was not run in this scan.")
+        write_file(path, rendered(lambda: scan_figure(self, shown, job or Job()), kind, []))
 
     def relocate(self, role: str, path: Path) -> None:
         locations = _read_json(self.folder / outputs.LOCATIONS) | {role: str(path.resolve())}

@@ -14,7 +14,6 @@ import pyarrow as pa
 from selshift.analysis.analysis import Analysis, Run
 from selshift.analysis.detection import null_scores, run_methods
 from selshift.analysis.evidence.flags import quick_flags
-from selshift.analysis.inputs.lengths import with_usable_lengths
 from selshift.data.dataset import Dataset
 from selshift.data.painting import BACKGROUND
 from selshift.detectors.registry import DETECTORS
@@ -107,7 +106,7 @@ def _prepared(genome: Genome, found: Survey, job: Job) -> tuple[Dataset, dict[st
     assert found.dataset
     settings = genome.settings
     methods = {name: o for name, o in settings.methods.items() if name not in found.refusals}
-    return with_usable_lengths(found.dataset, settings.choices.refit_lengths, job), methods
+    return genome.with_usable_lengths(found.dataset, job), methods
 
 
 def _results(genome: Genome, gene: Gene, job: Job) -> Record:

@@ -11,7 +11,7 @@ from selshift.analysis.evidence.history import History, reconstruct
 from selshift.analysis.evidence.origins import Origin, origins_at
 from selshift.analysis.evidence.profiles import Profiles, site_profiles
 from selshift.analysis.evidence.trend import site_trend
-from selshift.analysis.numbering import leading_changes, site_name, tip_counts
+from selshift.analysis.numbering import change_counts, leading_changes, site_name, tip_counts
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
 from selshift.data.notice import counted, listed
@@ -71,8 +71,9 @@ def site_evidence(
     """
     dataset = analysis.dataset
     check_site(dataset, site)
-    counts = tip_counts(dataset, slice(site - 1, site))
-    before, after = (int(residues[0]) for residues in leading_changes(counts))
+    one = slice(site - 1, site)
+    counts = tip_counts(dataset, one)
+    before, after = (int(residues[0]) for residues in leading_changes(change_counts(dataset, one)))
     coverage = tuple(_coverage(dataset, site, counts[0]))
     profiles, history = site_profiles(analysis, site, method), reconstruct(dataset, site, job)
     origins = () if dataset.gradient else origins_at(dataset, history, before, after)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from selshift.data.alphabet import BASE_LETTERS, alphabet
+from selshift.data.alphabet import BASE_BITS, alphabet
 from selshift.data.notice import Notice, counted, listed
 from selshift.formats.residues import FRAMESHIFT
 from selshift.formats.rows import Row
@@ -12,7 +12,6 @@ from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 
 _GAP, _UNKNOWN, _MARK = ord("-"), ord("X"), ord(FRAMESHIFT)
-_BITS = bytes.maketrans(BASE_LETTERS.encode(), bytes(range(16)))
 _VAGUE = bytes.maketrans(b"BZJUO", b"XXXXX")
 _NARROW_BAND = 30
 _MOST_CELLS = 2**28
@@ -60,7 +59,7 @@ def threaded(
 
 def _reading(bases: bytes, code: int) -> np.ndarray:
     """For each base, the amino acid of the triplet that starts there."""
-    bits = np.frombuffer(bases.translate(_BITS) + bytes(2), np.uint8).astype(np.uint16)
+    bits = np.frombuffer(bases.translate(BASE_BITS) + bytes(2), np.uint8).astype(np.uint16)
     return alphabet("codon", code).letters.take(bits[:-2] << 8 | bits[1:-1] << 4 | bits[2:])
 
 

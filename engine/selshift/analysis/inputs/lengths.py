@@ -15,7 +15,9 @@ _DEEPEST = 20.0
 _SAMPLE_CELLS = 2**21
 
 
-def with_usable_lengths(dataset: Dataset, refit: bool, job: Job) -> Dataset:
+def with_usable_lengths(
+    dataset: Dataset, refit: bool, job: Job, model: str | None = None
+) -> Dataset:
     fault = length_fault(dataset)
     if not (fault or refit):
         if zeros := int(np.count_nonzero(dataset.tree.lengths[1:] == 0)):
@@ -26,7 +28,7 @@ def with_usable_lengths(dataset: Dataset, refit: bool, job: Job) -> Dataset:
 
     if fault:
         dataset = dataset.with_notices(Notice("refitted", fault))
-    return fit_branch_lengths(dataset, job=job)
+    return fit_branch_lengths(dataset, model, job)
 
 
 def length_fault(dataset: Dataset) -> str | None:

@@ -17,6 +17,7 @@ from selshift.formats.trees import PaintedTree
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.job import Job
 
+_PLAIN_HEADINGS = {"trait", "state", "condition", "phenotype", "group", "value", "label"}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|Err:\d+")
 
 
@@ -59,7 +60,8 @@ def painted_by_trait(
         ancestors = by_parsimony(tree, tip_states(order), len(order))
 
     if set(map(as_digit, order)) == {"0", "1"}:
-        names = ["", column.heading if as_digit(first) == "0" else ""]
+        telling = as_digit(first) == "0" and column.heading.lower() not in _PLAIN_HEADINGS
+        names = ["", column.heading if telling else ""]
     else:
         names = [spellings[key] for key in order]
     states = [f"{spellings[key]!r} ({counted(counts[key], 'tip')})" for key in order]

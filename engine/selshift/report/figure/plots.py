@@ -99,11 +99,14 @@ def _label_sites(axes: Axes, track: Track, labels: Mapping[int, str], width: flo
 def qq_figure(points: QQ) -> Figure:
     canvas = Canvas(165)
     canvas.text(32, 8, points.title, weight="bold")
-    axes = canvas.plot(32, 18, 125, 110)
+    draw_qq(canvas.plot(32, 18, 125, 110), points)
+    return canvas.finish(154)
+
+
+def draw_qq(axes: Axes, points: QQ) -> None:
     axes.fill_between(points.expected, *points.band.T, color=RULE, alpha=0.6, linewidth=0)
     axes.plot(*[[0, points.expected[0]]] * 2, color=FAINT, linewidth=0.5)
     axes.scatter(points.expected, points.observed, 5, INK, linewidths=0, clip_on=False, zorder=3)
     axes.set(xlabel="Expected −log₁₀ p", ylabel="Observed −log₁₀ p", xlim=0, ylim=0)
     for axis in axes.xaxis, axes.yaxis:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    return canvas.finish(154)
