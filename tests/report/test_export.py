@@ -108,7 +108,7 @@ def test_an_svg_has_every_name_as_live_text(awkward, exported, layout):
 
 
 def test_a_figure_shows_the_chosen_sites_and_collapsed_clades(exported):
-    svg = exported(small_analysis(), "a.svg", sites=[3, 2], collapsed=[1])
+    svg = exported(small_analysis().with_collapsed([1]), "a.svg", sites=[3, 2])
     expected = {"site 3", "A780S", "Genus eee", "Genus_aaa and 3 others (2 in the foreground)"}
     assert expected <= set(texts_of(svg))
     assert re.search(rb"italic[^>]*>Genus eee", svg)

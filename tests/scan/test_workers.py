@@ -1,6 +1,7 @@
 """Real processes, which are really killed."""
 
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -82,7 +83,7 @@ def test_a_killed_scan_resumes_and_a_killed_worker_is_replaced(unbroken, tmp_pat
     assert digests(tmp_path) == digests(unbroken.output)
 
 
-def test_a_dask_worker_is_killed_midway(unbroken, tmp_path):
+def test_a_dask_worker_is_killed_midway_and_then_the_scheduler(unbroken, tmp_path):
     pytest.importorskip("distributed")
     card, output = tmp_path / "scheduler.json", tmp_path / "results"
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
@@ -100,6 +101,12 @@ def test_a_dask_worker_is_killed_midway(unbroken, tmp_path):
             assert finished(output) < 50
             with started(*worker, "--local-directory", tmp_path):
                 assert process.wait() == 0, process.stderr.read()
+        with scan(unbroken, tmp_path / "orphan", "--scheduler", address) as process:
+            connections = psutil.Process(process.pid).net_connections
+            wait_until(lambda: len(connections()) > 1, process)
+            scheduler.kill()
+            said = process.stderr.read().decode()
+    assert "Lost the Dask scheduler" in said and "Traceback" not in said
     assert digests(output) == digests(unbroken.output)
 
 
@@ -133,3 +140,11 @@ def test_workers_that_cannot_start_are_not_blamed_on_genes():
 
     with pytest.raises(SelShiftError, match="__main__"):
         spread(Stillborn(1), abs, [1, 2], Job(1))
+
+
+def test_ctrl_c_does_not_reach_a_worker_that_is_starting():
+    with closing(LocalPool(1)) as pool:
+        future = pool.submit(os.getpid)
+        (worker,) = multiprocessing.active_children()
+        os.kill(worker.pid, signal.SIGINT)
+        assert future.result() == worker.pid

@@ -1,15 +1,16 @@
 """Map a function over genes, on a local pool of processes or on a Dask cluster."""
 
+import logging
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol
 
 from selshift.runtime.errors import SelShiftError
@@ -49,13 +50,14 @@ class LocalPool:
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         if self._pool:
             # A pool that breaks while it starts a process may fail on its own closed pipes.
-            with suppress(BrokenProcessPool, OSError, ValueError):
+            with suppress(BrokenProcessPool, OSError, ValueError), _ctrl_c_held():
                 return self._pool.submit(function, *arguments)
         self.close()
         context = multiprocessing.get_context("spawn")  # A fork would copy the window's threads.
         self._lifeline = context.Pipe(duplex=False)
         self._pool = ProcessPoolExecutor(self.size, context, _follow, (self._lifeline[0],))
-        return self._pool.submit(function, *arguments)
+        with _ctrl_c_held():
+            return self._pool.submit(function, *arguments)
 
     def result(self, future: Future) -> Any:
         if future.cancelled() or isinstance(future.exception(), BrokenProcessPool):
@@ -68,6 +70,16 @@ class LocalPool:
             self._pool.shutdown()
             self._lifeline[0].close()
             self._pool = None
+
+
+@contextmanager
+def _ctrl_c_held() -> Iterator[None]:
+    """A process started meanwhile inherits this, so Ctrl-C cannot break into its imports."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _follow(lifeline: Any) -> None:
@@ -95,6 +107,11 @@ class Cluster:
             raise SelShiftError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
         self._executor = self._client.get_executor(pure=False)
         self._size, self._counted = 0, -float("inf")
+        logging.getLogger("distributed.client").addFilter(self._is_no_error)
+
+    def _is_no_error(self, record: logging.LogRecord) -> bool:
+        """Dask logs tracebacks when the scheduler goes, and `_lost` says that better."""
+        return record.levelno < logging.ERROR
 
     @property
     def size(self) -> int:
@@ -126,6 +143,7 @@ class Cluster:
 
     def close(self) -> None:
         self._client.close()
+        logging.getLogger("distributed.client").removeFilter(self._is_no_error)
 
     def _lost(self) -> SelShiftError:
         return SelShiftError(
