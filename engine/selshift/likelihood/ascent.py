@@ -36,7 +36,6 @@ class Surface(Protocol):
 class Summit(NamedTuple):
     point: np.ndarray
     value: float
-    gradient: np.ndarray
     converged: bool
 
 
@@ -53,7 +52,7 @@ def maximise(
         direction = _direction(gradient, free, history, surface.newton(point, gradient, free))
         promise = float(gradient @ direction) / 2
         if promise < tolerance * 1e-3:
-            return Summit(point, value, gradient, True)
+            return Summit(point, value, True)
         first_promise = max(first_promise, promise, 2 * tolerance)
         done = max(done, np.log(first_promise / promise) / np.log(first_promise / tolerance))
         report(min(done, 1))
@@ -61,15 +60,15 @@ def maximise(
         found = _search(surface, point, value, gradient, direction)
         if found is None:
             if not history:
-                return Summit(point, value, gradient, promise < 10 * tolerance)
+                return Summit(point, value, promise < 10 * tolerance)
             history.clear()
             continue
         history.append((found[0] - point, gradient - found[2]))
         calm = calm + 1 if max(found[1] - value, promise) < tolerance else 0
         point, value, gradient = found
         if calm == 2:
-            return Summit(point, value, gradient, True)
-    return Summit(point, value, gradient, False)
+            return Summit(point, value, True)
+    return Summit(point, value, False)
 
 
 def _direction(

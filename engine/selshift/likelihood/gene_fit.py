@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from selshift.data.tree import Tree
-from selshift.likelihood.ascent import Summit, maximise
+from selshift.likelihood.ascent import maximise
 from selshift.likelihood.gene import GeneLikelihood
 from selshift.likelihood.parsimony import changes_and_sites
 from selshift.likelihood.patterns import Patterns
@@ -17,7 +17,7 @@ SHORTEST, LONGEST = 1e-9, 50.0
 
 _REMEASURE = 1.5  # How far a parameter's logarithm moves before its curvature is measured again.
 _RIDGE = 0.05
-_MOST_REVIVALS = 5
+_FEW_CHANGES = 0.3  # On a branch, over all sites: the data cannot tell so few from none.
 
 
 class Curvature(NamedTuple):
@@ -47,6 +47,7 @@ class GeneFitter:
         changes, sites = changes_and_sites(self.likelihood.forks, patterns)
         self._sites = np.maximum(sites, 1)
         self.rough_lengths = (changes + 0.3) / np.where(sites, sites, patterns.counts.sum())
+        self._blur = _blur(tree, self.rough_lengths) + _FEW_CHANGES / self._sites
 
     def fit(
         self,
@@ -63,17 +64,12 @@ class GeneFitter:
 
         A neighbour's `curvature` saves measuring it again.
         """
-        surface = _Surface(self.likelihood, model, self._sites, lengths if proportional else None)
+        surface = _Surface(
+            self.likelihood, model, self._sites, self._blur, lengths if proportional else None
+        )
         surface.curvature = curvature or surface.curvature
         with single_blas_thread():
             summit = maximise(surface, surface.point(values, lengths), tolerance, job.report)
-            for _ in range(_MOST_REVIVALS):
-                if (revived := surface.revived(summit, tolerance)) is None:
-                    break
-                again = maximise(surface, revived, tolerance, lambda done: job.check())
-                if again.value < summit.value + tolerance:
-                    break
-                summit = again
         return Fit(
             summit.value, *surface.meaning(summit.point), summit.converged, surface.curvature
         )
@@ -86,12 +82,25 @@ class GeneFitter:
         return np.maximum(lengths * (self.rough_lengths.sum() / lengths.sum()), 1e-6)
 
 
+def _blur(tree: Tree, lengths: np.ndarray) -> np.ndarray:
+    """For each branch, about how often changes on two of its neighbours look like one on it."""
+    lengths = np.r_[0, lengths[1:]]
+    sums, squares = (
+        lengths**power + np.bincount(tree.parents[1:], lengths[1:] ** power, tree.num_nodes)
+        for power in (1, 2)
+    )
+    ends = np.array([np.arange(tree.num_nodes), tree.parents])
+    pairs = np.maximum((sums[ends] - lengths) ** 2 - (squares[ends] - lengths**2), 0)
+    # The many branches of a polytomy outvote any two of them.
+    return np.where(tree.num_children[ends] > 3, 0, pairs).sum(axis=0)
+
+
 class _Surface:
     """The log-likelihood in coordinates that make it nearly quadratic.
 
-    A point holds the parameters' logarithms, then the square roots of the lengths (or of their
-    sum, if they keep their `proportions`). A branch's changes are nearly Poisson, so its curvature
-    there is four times its sites, whatever its length, and zero is an ordinary maximum.
+    A point holds the parameters' logarithms, then each branch's √(length + `blur`), or the root of
+    the lengths' sum if they keep their `proportions`. The changes that a branch seems to have are
+    nearly Poisson, so its curvature there is four times its sites, whatever its length.
     """
 
     def __init__(
@@ -99,6 +108,7 @@ class _Surface:
         likelihood: GeneLikelihood,
         model: Model,
         sites: np.ndarray,
+        blur: np.ndarray,
         proportions: np.ndarray | None,
     ) -> None:
         self._likelihood, self._model = likelihood, model
@@ -107,23 +117,25 @@ class _Surface:
         self._limits = low, high
         if proportions is None:
             self._shares, self._sites, longest = None, sites[1:], LONGEST
+            self._blur = blur[1:]
         else:
             self._shares = np.r_[0, proportions[1:]] / proportions[1:].sum()
             self._sites, longest = np.array([sites @ self._shares]), LONGEST * len(sites)
-        roots = np.ones(len(self._sites))
-        self.low = np.r_[np.log(low + self._offsets), roots * np.sqrt(SHORTEST)]
-        self.high = np.r_[np.log(high + self._offsets), roots * np.sqrt(longest)]
+            self._blur = np.zeros(1)
+        self.low = np.r_[np.log(low + self._offsets), np.sqrt(SHORTEST + self._blur)]
+        self.high = np.r_[np.log(high + self._offsets), np.sqrt(longest + self._blur)]
         self.curvature = Curvature(np.empty(0), np.full(self._count, np.inf))
 
     def point(self, values: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         free = lengths[1:] if self._shares is None else lengths.sum(keepdims=True)
-        # The slope vanishes at zero, so a branch that starts there would never grow.
-        return np.r_[np.log(values + self._offsets), np.sqrt(np.maximum(free, 1e-3 / self._sites))]
+        # At zero a change on the branch would be all but impossible.
+        roots = np.sqrt(np.maximum(free, 1e-3 / self._sites) + self._blur)
+        return np.r_[np.log(values + self._offsets), roots]
 
     def meaning(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The parameters' values and the branch lengths."""
         values = np.clip(np.exp(point[: self._count]) - self._offsets, *self._limits)
-        free = point[self._count :] ** 2
+        free = np.maximum(point[self._count :] ** 2 - self._blur, SHORTEST)
         if self._shares is None:
             return values, np.r_[0, free]
         return values, np.maximum(free * self._shares, SHORTEST)
@@ -150,14 +162,9 @@ class _Surface:
 
     def reach(self, point: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         logs, roots = point[: self._count], point[self._count :]
-        return np.r_[logs - 2, roots / 4], np.r_[logs + 2, 2 * roots + 2 / np.sqrt(self._sites)]
-
-    def revived(self, summit: Summit, tolerance: float) -> np.ndarray | None:
-        """A point that frees the branches that would grow, but whose square roots hide it."""
-        logs, roots = np.split(summit.point, [self._count])
-        slopes = summit.gradient[self._count :] / (2 * roots)
-        stuck = (roots**2 * self._sites < 0.5) & (slopes > np.sqrt(2 * tolerance * self._sites))
-        return np.r_[logs, np.where(stuck, self._sites**-0.5, roots)] if stuck.any() else None
+        lengths = roots**2 - self._blur
+        least = np.sqrt(self._blur + lengths / 16 * (lengths * self._sites > _FEW_CHANGES))
+        return np.r_[logs - 2, least], np.r_[logs + 2, 2 * roots + 2 / np.sqrt(self._sites)]
 
     def _measure(self, point: np.ndarray) -> np.ndarray:
         """The parameters' information, as the spread of the sites' own slopes."""
