@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QLabel, QPlainTextEdit, QScrollArea
 
 from selshift.analysis.numbering import site_name, site_positions
 from selshift.data.notice import Notice
-from selshift.report.choices import Choices, shown_sites
+from selshift.report.choices import ExportOptions, shown_sites
 from selshift.report.export import FORMATS, export
 from selshift.report.layout import STYLES
 from selshift.runtime.errors import SelShiftError
@@ -98,7 +98,7 @@ class FigureDialog(Dialog):
 
     def _suggest_sites(self) -> None:
         analysis = self._session.document.analysis
-        sites = shown_sites(analysis, Choices(self._method.currentData()))
+        sites = shown_sites(analysis, ExportOptions(self._method.currentData()))
         names = (site_name(analysis.dataset, analysis.reference, site) for site in sites)
         self.sites.setPlainText(
             ", ".join(

@@ -19,18 +19,17 @@ _SITES_WITHOUT_HITS = 5
 
 
 @dataclass(frozen=True)
-class Choices:
+class ExportOptions:
     """The options of `export`, which explains them."""
 
     method: str | None = None
     sites: Sequence[int] | None = None
     layout: Style = "phylogram"
-    collapsed: Sequence[int] = ()
     names: bool | None = None
     analysis_file: str = "analysis.selshift"
 
 
-def shown_sites(analysis: Analysis, choices: Choices) -> list[int]:
+def shown_sites(analysis: Analysis, choices: ExportOptions) -> list[int]:
     """The chosen sites; else the strongest hits; else the strongest sites. In the gene's order."""
     if choices.sites is not None:
         sites = sorted(set(map(int, choices.sites)))
@@ -62,7 +61,8 @@ def consistent(analysis: Analysis, method: str | None) -> tuple[Analysis, list[N
     if method is not None or (analysis.runs and not fresh):
         method = leading_method(analysis, method)
         if changed := analysis.staleness(method):
-            analysis = replace(analysis, dataset=analysis.runs[method].dataset)
+            collapsed = () if changed == "tree" else analysis.collapsed
+            analysis = replace(analysis, dataset=analysis.runs[method].dataset, collapsed=collapsed)
             fresh = [name for name in analysis.runs if not analysis.staleness(name)]
             text = (
                 f"The {changed} has changed since {DETECTORS[method].title} ran. This export has "

@@ -1,7 +1,7 @@
 """Every kind of file that an analysis can be turned into."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Literal
@@ -13,7 +13,7 @@ from selshift.data.notice import Notice, counted, listed
 from selshift.formats import writers
 from selshift.formats.files import checksum
 from selshift.report import robustness, viewers
-from selshift.report.choices import Choices, consistent
+from selshift.report.choices import ExportOptions, consistent
 from selshift.report.codeml_folder import codeml_files
 from selshift.report.delimited import delimited, table_text
 from selshift.report.layout import STYLES, Style
@@ -34,7 +34,7 @@ class _Request:
     """What a writer gets. It may add to `notices`."""
 
     analysis: Analysis
-    choices: Choices
+    choices: ExportOptions
     job: Job
     notices: list[Notice]
 
@@ -185,7 +185,6 @@ def export(
     method: str | None = None,
     sites: Sequence[int] | None = None,
     layout: Style = "phylogram",
-    collapsed: Sequence[int] = (),
     names: bool | None = None,
     analysis_file: str = "analysis.selshift",
     job: Job | None = None,
@@ -199,7 +198,6 @@ def export(
         method: The run that picks the sites and gives profiles and a structure's scores.
         sites: The columns of a figure, from 1; by default the strongest hits.
         layout: "phylogram", "cladogram" or "circular".
-        collapsed: The nodes whose clades a figure draws as wedges.
         names: Whether a figure names the tips; by default it does if they fit.
         analysis_file: What the commands that repeat the analysis call the saved analysis.
     """
@@ -208,8 +206,7 @@ def export(
         raise SelShiftError(f"There is no layout '{layout}'. The layouts are {listed(STYLES)}.")
     if found.needs_results:
         leading_method(analysis, method)
-    collapsed = collapsed or sorted(analysis.collapsed_nodes)
-    choices = Choices(method, sites, layout, collapsed, names, analysis_file)
+    choices = ExportOptions(method, sites, layout, names, analysis_file)
     shown, notices = analysis, list[Notice]()
     if found.group == "Rivals":
         if not robustness.comparison_of(analysis).belongs_to(analysis.dataset):
@@ -217,8 +214,6 @@ def export(
             notices.append(Notice("method", text, warning=True))
     elif found.name != "selshift" and (found.group != "Data" or method):
         shown, notices = consistent(analysis, "pelican" if found.name == "pelican" else method)
-    if shown.dataset.tree is not analysis.dataset.tree:
-        choices = replace(choices, collapsed=())
     content = found.write(_Request(shown, choices, job, notices))
     job.check()
     if isinstance(content, dict):

@@ -13,7 +13,7 @@ from selshift.analysis.evidence import site_evidence
 from selshift.data.notice import Notice, counted, listed
 from selshift.detectors.registry import DETECTORS
 from selshift.report import robustness
-from selshift.report.choices import Choices, ranked, shown_sites
+from selshift.report.choices import ExportOptions, ranked, shown_sites
 from selshift.report.figure.logos import outline_commands
 from selshift.report.figure.page import paper_figure
 from selshift.report.figure.plots import qq_figure
@@ -32,7 +32,7 @@ _FEWEST_LISTED = 5
 _ELSEWHERE = ("reference_position", "methods_agreeing", "note")
 
 
-def html_report(analysis: Analysis, choices: Choices, notices: list[Notice], job: Job) -> str:
+def html_report(analysis: Analysis, choices: ExportOptions, notices: list[Notice], job: Job) -> str:
     dataset, method = analysis.dataset, leading_method(analysis, choices.method)
     hits = {name: analysis.hits(name).tolist() for name in analysis.runs}
     strongest = hits[method][:_MOST_EXAMINED] or ranked(analysis, method)[:_FEWEST_LISTED].tolist()

@@ -10,7 +10,7 @@ from selshift.analysis.evidence.history import reconstruct
 from selshift.analysis.evidence.profiles import OBSERVED, site_profiles
 from selshift.analysis.numbering import site_name
 from selshift.data.painting import UNKNOWN
-from selshift.report.choices import Choices, shown_sites
+from selshift.report.choices import ExportOptions, shown_sites
 from selshift.report.figure.logos import draw_logo
 from selshift.report.figure.plots import draw_tracks
 from selshift.report.figure.style import FAINT, INK, RULE, Canvas, text_width
@@ -41,14 +41,14 @@ class _Columns(NamedTuple):
     hits: list[bool]
 
 
-def paper_figure(analysis: Analysis, choices: Choices, job: Job) -> Figure:
+def paper_figure(analysis: Analysis, choices: ExportOptions, job: Job) -> Figure:
     """Call it through `style.rendered`."""
     dataset, sites = analysis.dataset, shown_sites(analysis, choices)
     method = leading_method(analysis, choices.method) if analysis.runs else None
     hits = analysis.hits(method).tolist() if method else []
     labels = [site_name(dataset, analysis.reference, site) for site in sites]
     columns = _Columns(sites, labels, [site in hits for site in sites])
-    layout = lay_out(dataset.tree, choices.layout, choices.collapsed)
+    layout = lay_out(dataset.tree, choices.layout, analysis.collapsed_nodes)
     named = layout.num_rows <= _USUAL_NAMES if choices.names is None else choices.names
     if named and layout.num_rows > _MOST_NAMES:
         raise SelShiftError(
