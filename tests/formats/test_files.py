@@ -54,9 +54,10 @@ def test_compression(tmp_path, compress):
         (zipped(b"x", "word/document.xml"), "Word document"),
     ],
 )
-def test_files_that_are_not_text(tmp_path, data, cause):
+def test_files_that_are_not_text(tmp_path, caplog, data, cause):
     with pytest.raises(SelShiftError, match=cause):
         read_file(saved(tmp_path, data))
+    assert not caplog.records
 
 
 def test_missing_files_and_folders(tmp_path):
@@ -106,3 +107,8 @@ for name in "large", "expands", "many":
 )
 def test_roles_follow_content(tmp_path, text, roles):
     assert roles_of(saved(tmp_path, text.encode())) == roles
+
+
+def test_bytes_of_another_encoding_are_read_in_silence(tmp_path, caplog):
+    assert read_file(saved(tmp_path, b">a \x81\x8d\nATG")).text.endswith("\nATG")
+    assert not caplog.records

@@ -176,3 +176,12 @@ def test_a_scan_runs_pelican_alone_and_calibrates_it(analysis, tmp_path):
     assert "pelican_q_calibrated" in header
     assert "profile_bayes" not in header
     assert "Brownian motion" in (tmp_path / "out" / "methods.txt").read_text()
+
+
+def test_numbers_are_found_among_notes_and_may_have_spaced_thousands(tmp_path):
+    masses = {"a": "1\xa0234,5", "b": "0,5", "c": "12 000", "d": "7,25", "e": "3"}
+    rows = (f"{row};{name};{mass};seen {name}\n" for row, (name, mass) in enumerate(masses.items()))
+    (tmp_path / "table").write_text("row;name;mass;remarks\n" + "".join(rows), "utf-8")
+    (tmp_path / "tree").write_text("((a:1,b:1):1,(c:1,(d:1,e:1):1):1);")
+    trait = load_tree(tmp_path / "tree", tmp_path / "table").painting.trait
+    assert (trait.name, [*trait.values.values()]) == ("mass", [1234.5, 0.5, 12000, 7.25, 3])

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +20,8 @@ MAX_FILE_BYTES = 2**31
 MAX_SEQUENCES = 1_000_000
 
 _UNMEASURED_BYTES = 2**27  # A compressed file may expand to this before its size is known.
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # The last fits any bytes.
+_NOTHING = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\0]*+")
 _CHUNK_BYTES = 2**22
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -65,13 +68,13 @@ def read_file(path: FilePath) -> InputFile:
             raise SelShiftError(
                 f"The compressed file is damaged or cut short ({error}). Get it again."
             ) from None
+        if _NOTHING.fullmatch(data):
+            raise SelShiftError("The file is empty.")
         # It tries these in order. Lighter libraries guess, and garble one accent in a file of DNA.
-        text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        text = UnicodeDammit(data, user_encodings=_ENCODINGS).unicode_markup or ""
         del data
         if "\0" in text or text.startswith(("{\\rtf", "%PDF")):
             raise SelShiftError("This is not a plain text file. Save it as plain text.")
-        if not text or text.isspace():
-            raise SelShiftError("The file is empty.")
         return InputFile(
             name, checksum, io.IncrementalNewlineDecoder(None, True).decode(text, True)
         )

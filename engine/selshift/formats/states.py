@@ -13,6 +13,7 @@ _NO, _YES = {"no", "n", "false", "f", "absent"}, {"yes", "y", "true", "t", "pres
 _MOST_NUMBERED_STATES = 12
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060]")
 _JOINER = re.compile(r"(?<=\w)[_–-](?=\w)")
+_SPACED_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?")
 _NUMBER = re.compile(r"[+-]?\d{1,15}(?:[.,]\d+)?(?:e[+-]?\d{1,2})?")
 
 
@@ -20,6 +21,8 @@ def state_key(text: str) -> str | None:
     """One spelling for `Yes` and ` YES`, or `1` and `1.0`; None for an unknown state."""
     plain = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     key = " ".join(plain.split()).casefold().rstrip(".,;").strip("'\"‘’“”")
+    if _SPACED_THOUSANDS.fullmatch(key):
+        key = key.replace(" ", "")
     if _NUMBER.fullmatch(key):
         return f"{float(key.replace(',', '.')) + 0:.15g}"
     return None if key in _UNKNOWN else _JOINER.sub(" ", key)

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from selshift.analysis.inputs.names import NameMatch, NameRule, name_key
 from selshift.data.notice import Notice, counted, listed
 from selshift.data.painting import MAX_CONDITIONS
-from selshift.formats.states import as_digit, is_measurement, state_key
+from selshift.formats.states import are_measurements, as_digit, is_measurement, state_key
 from selshift.formats.tables import Table
 from selshift.runtime.errors import SelShiftError
 
@@ -65,7 +65,17 @@ def trait_column(
 
     header = _header(table[: table.index(rows[0])], rows, others)
     headings = {i: header[i] or f"column {i + 1}" for i in others}
-    chosen = _chosen(headings, column) if column else _only_trait(headings, rows)
+    if column:
+        chosen = _chosen(headings, column)
+    else:
+        measured = [index for index in others if _is_measured([row[index] for row in rows])]
+        chosen = _only_trait(headings, rows, measured)
+        if unused := [repr(headings[index]) for index in measured if index != chosen]:
+            text = (
+                f"Took {headings[chosen]!r} for the trait. To test the numbers in "
+                f"{listed(unused)} instead, choose that column (--trait-column)."
+            )
+            notices.append(Notice("painted", text))
     values: dict[str, str] = {}
     for row in rows:
         name, cell = row[name_column], row[chosen]
@@ -136,8 +146,15 @@ def _chosen(headings: Mapping[int, str], column: str) -> int:
     )
 
 
-def _only_trait(headings: Mapping[int, str], rows: Table) -> int:
-    """The one column that has a few states, each shared by several tips."""
+def _is_measured(cells: list[str]) -> bool:
+    """Numbers, but not those of the rows."""
+    return are_measurements(cells) and not (
+        all(map(str.isdecimal, cells)) and sorted(cells, key=float) == cells
+    )
+
+
+def _only_trait(headings: Mapping[int, str], rows: Table, measured: list[int]) -> int:
+    """The one column with a few states that tips share, or else the one that is `measured`."""
     if len(headings) == 1:
         return next(iter(headings))
     traits = []
@@ -146,6 +163,7 @@ def _only_trait(headings: Mapping[int, str], rows: Table) -> int:
         few = 2 <= len(keys) <= min(MAX_CONDITIONS, 0.75 * keys.total())
         if few and not any(map(is_measurement, keys)):
             traits.append(index)
+    traits = traits or measured
     if len(traits) == 1:
         return traits[0]
     choices = [headings[index] for index in traits or headings]
