@@ -81,7 +81,8 @@ class Gathering:
     def __init__(self, dataset: Dataset, rivals: Rivals, model: str | None, job: Job) -> None:
         self._dataset, self._rivals, self._model, self._job = dataset, rivals, model, job
         self._own_file = next((s for s in dataset.sources if s.role == "tree"), None)
-        self.found = [Rival(self._own_file.name if self._own_file else "own", "own", dataset.tree)]
+        name = self._own_file.name if self._own_file else "your tree"
+        self.found = [Rival(name, "own", dataset.tree)]
         self.notices: list[Notice] = []
         self.sources: list[Source] = []
         self._seen = {topology_key(dataset.tree): 0}
