@@ -2,8 +2,10 @@
 
 import atexit
 import gc
+import io
 import multiprocessing
 import os
+import sys
 from collections.abc import Sequence
 
 
@@ -13,8 +15,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments is None:
         # Combing numba's many objects for cycles, at import and at exit, takes a fifth of a run.
-        gc.set_threshold(200_000)
+        gc.set_threshold(1_000_000)
         atexit.register(gc.freeze)
-    from selshift.cli.commands import run
+        for stream in sys.stdout, sys.stderr:
+            # Windows would write files and pipes in a code page that has no ω.
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        from selshift.cli.commands import run
 
-    return run(arguments)
+        return run(arguments)
+    except KeyboardInterrupt:  # Once a command runs, typer does this.
+        return 130
