@@ -83,12 +83,12 @@ def _with_checksums(gene: Gene, folders: Mapping[str, Path]) -> Gene:
 
 def _file_names(folder: Path, others: Collection[Path]) -> list[str]:
     taken = {path.name for path in others if path.parent == folder}
+    if os.path.isfile(folder):  # noqa: PTH113 (never raises)
+        raise SelShiftError(f"{folder} is a file, and a folder was expected.")
     try:
         with os.scandir(folder) as entries:
             # A broken link is a gene that fails, and not one that goes missing.
             found = [e.name for e in entries if e.is_file() or not Path(e).exists()]
-    except NotADirectoryError:
-        raise SelShiftError(f"{folder} is a file, and a folder was expected.") from None
     except OSError as error:
         raise SelShiftError(f"Cannot read the folder {folder}: {error.strerror}.") from None
     return sorted(name for name in found if not name.startswith(".") and name not in taken)
