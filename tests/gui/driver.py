@@ -75,10 +75,11 @@ class Driver:
 
     def menu(self, *titles, within=None):
         """Trigger the item at a path of titles, each given by its start."""
-        menu = within or self.window.menuBar()
+        menu, path = within or self.window.menuBar(), []
         for title in titles:
             item = next(a for a in menu.actions() if a.text().replace("&", "").startswith(title))
             assert item.isEnabled(), f"{title} is disabled"
+            path.append(item)  # In PySide 6.9, a menu lives only as long as the item that gave it.
             if menu := item.menu():
                 menu.aboutToShow.emit()
         item.trigger()

@@ -13,7 +13,7 @@ from tests.scan.genomes import Genome, InProcess
 def genome(tmp_path, monkeypatch):
     monkeypatch.setattr("selshift.scan.scanning.LocalPool", InProcess)
     genome = Genome.simulated(tmp_path)
-    (genome.folder / "<b>bad.fasta").write_text("nothing")
+    (genome.folder / "&lt;bad.fasta").write_text("nothing")
     return genome
 
 
@@ -41,7 +41,7 @@ def test_from_a_dropped_folder_to_one_gene(user, genome):
     point = plot.overview.heights.argmax()
     gene, site = plot.overview.locate(plot.overview.places[point])
     window.genes.filter.setText("failed")
-    assert cells(window.genes, "gene") == ["<b>bad"]
+    assert cells(window.genes, "gene") == ["&lt;bad"]
     user.click(plot, QPoint(*(round(each[point]) for each in plot.positions())))
     assert window.genes.current == gene
     user.click(window.open_button)

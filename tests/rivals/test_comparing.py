@@ -191,7 +191,7 @@ def test_it_is_saved_exported_and_repeated(compared, tmp_path, monkeypatch):
     for name in "robustness.svg", "report.html", "table.xlsx", "cbl.tsv":
         assert selshift.export(opened, name) == []
     assert "tree 3" in (tmp_path / "robustness.svg").read_text()
-    assert "Multinomial under each tree" in (tmp_path / "report.html").read_text()
+    assert "Multinomial under each tree" in (tmp_path / "report.html").read_text("utf-8")
     assert (
         CalamineWorkbook.from_path("table.xlsx")
         .get_sheet_by_name("Trees", load_merged_cells=False)

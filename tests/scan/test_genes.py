@@ -1,4 +1,5 @@
 import gzip
+import sys
 
 import numpy as np
 import pytest
@@ -31,7 +32,6 @@ def test_every_file_is_accounted_for(genome, monkeypatch):
     genome.write("strangers.fa", [(f"moss {n}", row) for n, row in enumerate(rows.values())])
     genome.write("ragged.fa", [(name, row[i:]) for i, (name, row) in enumerate(rows.items())])
     (genome.folder / "empty.fa").touch()
-    (genome.folder / "link.fa").symlink_to("nowhere")
     (genome.folder / ".DS_Store").touch()
     (genome.folder / "subfolder").mkdir()
     genome.tree = genome.tree.rename(genome.folder / "species.nhx")
@@ -45,7 +45,6 @@ def test_every_file_is_accounted_for(genome, monkeypatch):
         "strangers": ("failed", "share 0 names"),
         "ragged": ("failed", "length"),
         "empty": ("failed", "empty"),
-        "link": ("failed", "no such file"),
         "g03": ("failed", "ZeroDivisionError"),
     }
     for name, (status, words) in outcomes.items():
@@ -57,6 +56,15 @@ def test_every_file_is_accounted_for(genome, monkeypatch):
         assert scores(results, name) == scores(results, "g00")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs links")
+def test_a_broken_link_is_a_gene_that_fails(genome):
+    (genome.folder / "link.fa").symlink_to("nowhere")
+    genome.scan()
+    gene = genome.genes()["link"]
+    assert gene["status"] == "failed" and "no such file" in gene["reason"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs quotes and tabs in names of files")
 def test_names_stay_text_and_twins_are_both_kept(genome):
     for name in '=1+"2".fa', "tab\there.fa", "g00.fa":
         genome.write(name, genome.sequences().items())

@@ -39,7 +39,8 @@ def test_a_full_disk_at_any_write_loses_nothing(genome, tmp_path, monkeypatch, a
         monkeypatch.setattr(os, "fsync", flush)
         analysed.clear()
         genome.scan(output=output)
-        assert len(analysed) == max(0, 4 - (room + 1) // 2)
+        kept = room if os.name == "nt" else (room + 1) // 2  # Elsewhere folders are flushed too.
+        assert len(analysed) == max(0, 4 - kept)
         assert digests(output) == digests(tmp_path / "unbroken")
         stopped += 1
     assert stopped > 10

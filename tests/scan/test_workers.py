@@ -78,8 +78,9 @@ def test_a_killed_scan_resumes_and_a_killed_worker_is_replaced(unbroken, tmp_pat
     with scan(unbroken, tmp_path, "--threads", "2") as process:
         wait_until(lambda: finished(tmp_path) > saved, process)
         workers_of(process)[0].kill()
-        assert f"Reusing {saved} finished" in process.stderr.read().decode()
-        assert process.wait() == 0
+        said = process.stderr.read().decode()
+        assert f"Reusing {saved} finished" in said
+        assert process.wait() == 0, said
     assert digests(tmp_path) == digests(unbroken.output)
 
 
@@ -118,8 +119,8 @@ def test_a_bad_scheduler_address_is_a_clear_error(genome):
 
 def test_only_the_item_that_kills_its_workers_is_lost(monkeypatch):
     monkeypatch.setattr("selshift.scan.workers._ATTEMPTS_ALONE", 1)
-    items = [signal.SIGWINCH] * 6
-    items[2] = signal.SIGKILL
+    items = [signal.SIGINT] * 6  # Workers ignore it.
+    items[2] = signal.SIGTERM
     with closing(LocalPool(1)) as pool:
         results = spread(pool, signal.raise_signal, items, Job(1))
     assert [isinstance(each, WorkerDied) for each in results] == [i == 2 for i in range(6)]

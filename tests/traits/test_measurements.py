@@ -24,7 +24,7 @@ def read(tmp_path):
     def read(cells, **choices):
         (tmp_path / "t.nwk").write_text("(((a:1,b:1):1,c:2):1,((d:1,e:1):1,f:2):1);")
         rows = [f"{tip}\t{cell}" for tip, cell in zip(TIPS, cells.split(), strict=True)]
-        (tmp_path / "t.tsv").write_text("\n".join(["species\tmass", *rows]))
+        (tmp_path / "t.tsv").write_text("\n".join(["species\tmass", *rows]), "utf-8")
         return load_tree(tmp_path / "t.nwk", tmp_path / "t.tsv", **choices)
 
     return read
@@ -128,7 +128,7 @@ def test_the_trend_joins_the_fitted_profiles(analysis):
 def test_reports_speak_of_no_origin_or_foreground(analysis, tmp_path):
     for name in "a.html", "a.json", "all_sites.tsv":
         export(analysis, tmp_path / name)
-    assert "Preference" in (tmp_path / "a.html").read_text()
+    assert "Preference" in (tmp_path / "a.html").read_text("utf-8")
     assert json.loads((tmp_path / "a.json").read_text())["data"]["trait"]["scale"] == "linear"
     text = methods_text(analysis).paragraph
     assert "Brownian motion" in text
