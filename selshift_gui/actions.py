@@ -26,6 +26,7 @@ def action(
 ) -> QAction:
     """An action that lives as long as its owner. `shortcut` may list several, with "; "."""
     result = QAction(text, owner)
+    result.setMenuRole(QAction.MenuRole.NoRole)  # macOS would move a file named "setup…".
     result.triggered.connect(lambda: _attempt(perform))
     if isinstance(shortcut, str):
         result.setShortcuts(QKeySequence.listFromString(shortcut) if shortcut else [])

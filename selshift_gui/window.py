@@ -20,7 +20,7 @@ from selshift_gui.jobs import Runner
 from selshift_gui.menus import Menus
 from selshift_gui.messages import ask, show_error
 from selshift_gui.opener import Opener
-from selshift_gui.panels.help import AboutDialog, GuideDialog
+from selshift_gui.panels.help import help_actions
 from selshift_gui.panels.open_files import Inputs
 from selshift_gui.recovery import Autosaver, Draft, RecoveryOffer
 from selshift_gui.session import Session
@@ -135,6 +135,8 @@ class MainWindow(QMainWindow):
             )
             for name, entry in EXAMPLES.items()
         ]
+        leave = action(self, "&Quit", self.close, "Ctrl+Q")
+        leave.setMenuRole(leave.MenuRole.QuitRole)
         fill(
             self.menus.file,
             self.open_action,
@@ -152,7 +154,7 @@ class MainWindow(QMainWindow):
             self.menus.export,
             None,
             self._close,
-            action(self, "&Quit", self.close, "Ctrl+Q"),
+            leave,
         )
         self._themes, group = QMenu("&Theme", self), QActionGroup(self)
         for name in THEME_NAMES:
@@ -160,11 +162,7 @@ class MainWindow(QMainWindow):
             item.setCheckable(True)
             item.setChecked(name == settings().value("theme", "system"))
             self._themes.addAction(group.addAction(item))
-        fill(
-            self.menus.help,
-            action(self, "&Mouse and Keyboard", lambda: GuideDialog(self).open(), "F1"),
-            action(self, "&About SelShift", lambda: AboutDialog(self).open()),
-        )
+        fill(self.menus.help, *help_actions(self))
 
     def _list_recent(self) -> None:
         menu = self._recent

@@ -1,10 +1,15 @@
-"""The guide to the mouse and keyboard, and what SelShift is."""
+"""The Help menu: the manual, the guide to the mouse and keyboard, and what SelShift is."""
 
+import sys
+
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from selshift.detectors.registry import DETECTORS
 from selshift.version import __version__
+from selshift_gui.actions import action
 from selshift_gui.dialog import Dialog
+from selshift_gui.panels.manual import licences_page, show_manual
 from selshift_gui.widgets import STRETCH, column, frame, label, paragraph, scrolling
 
 _GESTURES = {
@@ -20,11 +25,25 @@ _GESTURES = {
 }
 
 
+def help_actions(window: QWidget) -> list[QAction | None]:
+    about = action(window, "&About SelShift", lambda: AboutDialog(window).open())
+    about.setMenuRole(QAction.MenuRole.AboutRole)
+    help_key = QKeySequence.StandardKey.HelpContents
+    return [
+        action(window, "SelShift &Manual", lambda: show_manual(window), help_key),
+        action(window, "Mouse and &Keyboard", lambda: GuideDialog(window).open(), "Ctrl+/"),
+        None,
+        action(window, "&Licences", lambda: show_manual(window, licences_page())),
+        about,
+    ]
+
+
 class GuideDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, "Mouse and keyboard", "The menus show the other shortcuts.", None)
+        control = "⌘" if sys.platform == "darwin" else "Ctrl"
         for gesture, effect in _GESTURES.items():
-            self.form.addRow(label(gesture, "heading"), label(effect))
+            self.form.addRow(label(gesture.replace("Ctrl", control), "heading"), label(effect))
 
 
 class AboutDialog(Dialog):
