@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV_VERSION := 0.14.0
+FREEZING := binutils libwayland-client0 libwayland-cursor0
 
-.PHONY: run test lint setup lock clean
+.PHONY: run test lint setup lock bundle deb clean
 
 # Without a display, analyse the example in the terminal instead.
 run: setup
@@ -17,6 +18,15 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+# The program without Python, in build/, and its self-test.
+bundle: setup
+	sh tools/debian-install.sh $(FREEZING)
+	$(BIN)/python packaging/build.py freeze test
+
+deb: setup
+	sh tools/debian-install.sh $(FREEZING) dpkg-dev xz-utils
+	$(BIN)/python packaging/build.py freeze pack
 
 setup: .venv/installed
 

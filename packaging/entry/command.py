@@ -1,0 +1,5 @@
+import sys
+
+from selshift.cli.main import main
+
+sys.exit(main())
