@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from selshift import Analysis, Dataset, number_sites, site_table
+from selshift.analysis.evidence.flags import third_position_gc
 from selshift.analysis.loading import load
 from selshift.analysis.numbering import reference_from_row, site_name
 from selshift.analysis.numbering_alignment import reference_from_sequence
@@ -108,7 +109,8 @@ def test_another_alignment_is_not_taken_for_the_untrimmed_one(tmp_path):
 
 
 def test_a_painted_stem_names_the_change_of_its_descendants():
-    dataset = small_dataset(["GGQQ" + "G" * 8])
+    dataset = small_dataset(["GGT GGT CAG CAG" + " GGT" * 8])
     stem = dataset.with_painting(Painting.blank(dataset.tree).painted(5, 1))
     table = site_table(Analysis(stem))
     assert (table["change"].text(0), table["n_foreground"].text(0)) == ("G1Q", "0")
+    assert third_position_gc(stem) == (0, 1)

@@ -58,14 +58,18 @@ def tip_counts(dataset: Dataset, sites: slice = slice(None)) -> np.ndarray:
 
 
 def change_counts(dataset: Dataset, sites: slice = slice(None)) -> np.ndarray:
-    """The same, but where only inner branches are painted, their descendants stand for them."""
-    tree, conditions = dataset.tree, dataset.tip_conditions
+    """The same, by `telling_conditions`."""
+    return _counts(dataset, telling_conditions(dataset), sites)
+
+
+def telling_conditions(dataset: Dataset) -> np.ndarray:
+    """The tips' conditions. Where only inner branches are painted, their heirs stand for them."""
+    conditions = dataset.tip_conditions.copy()
     if not (conditions > BACKGROUND).any():
-        conditions = conditions.copy()
-        for node in dataset.painting.origins(tree).tolist():
-            heirs = conditions[tree.rows(node)]
+        for node in dataset.painting.origins(dataset.tree).tolist():
+            heirs = conditions[dataset.tree.rows(node)]
             heirs[heirs != UNKNOWN] = dataset.painting.branches[node]
-    return _counts(dataset, conditions, sites)
+    return conditions
 
 
 def _counts(dataset: Dataset, conditions: np.ndarray, sites: slice) -> np.ndarray:

@@ -92,11 +92,11 @@ def _data(dataset: Dataset) -> Iterator[str]:
     tree = dataset.tree
     bases = [tree.tip_names[tree.rows(node)] for node in tree.children(0)]
     if len(bases) > 2:
-        yield f"Its root was taken to lie where its {len(bases):,} basal lineages meet."
+        yield f"The root was taken to lie where its {len(bases):,} basal lineages meet."
     elif len(outgroup := min(bases, key=len)) <= _NAMED_OUTGROUP:
-        yield f"It was rooted on {listed(outgroup)}."
+        yield f"The tree was rooted on {listed(outgroup)}."
     else:
-        yield f"It was rooted on a clade of {len(outgroup):,} tips that holds {min(outgroup)}."
+        yield f"The tree was rooted on the {len(outgroup):,}-tip clade of {min(outgroup)}."
 
 
 def _painting(dataset: Dataset) -> Iterator[str]:

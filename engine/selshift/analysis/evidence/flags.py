@@ -12,6 +12,7 @@ import numpy as np
 from selshift.analysis.analysis import Analysis
 from selshift.analysis.evidence.origins import Origin
 from selshift.analysis.evidence.profiles import site_profiles
+from selshift.analysis.numbering import telling_conditions
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset
 from selshift.data.genetic_code import AMINO_ACIDS
@@ -151,7 +152,7 @@ def _third_positions(dataset: Dataset) -> str:
 
 def third_position_gc(dataset: Dataset) -> tuple[float, float]:
     """The share of G and C in the background's codons, and in the foreground's."""
-    alignment, conditions = dataset.alignment, dataset.tip_conditions
+    alignment, conditions = dataset.alignment, telling_conditions(dataset)
     step = 1 + alignment.num_sequences * alignment.num_sites // _GC3_SAMPLE_CELLS
     codons = alignment.alphabet.codons[alignment.cells(sites=slice(None, None, step))]
     strong = np.array([codon[2] in "GC" for codon in alignment.code.codons] + [False])[codons]
