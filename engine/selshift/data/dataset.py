@@ -71,17 +71,9 @@ class Dataset:
 
     def edited(self, edit: TreeEdit) -> "Dataset":
         """The data set on an edited tree, with sequences and paint following their branches."""
-        tree, branches = edit.tree, self.painting.branches[edit.sources]
-        # Rooting on an unknown tip's branch makes inner nodes of it; they take a neighbour's.
-        for node in np.flatnonzero((branches == UNKNOWN) & ~tree.is_tip)[::-1]:
-            branches[node] = max(0, branches[tree.children(node)].max())
-        rows = self.tree.tips_before[edit.sources[tree.tips]]
-        return replace(
-            self,
-            alignment=self.alignment.with_rows(rows),
-            tree=tree,
-            painting=replace(self.painting, branches=branches),
-        )
+        rows = self.tree.tips_before[edit.sources[edit.tree.tips]]
+        alignment, painting = self.alignment.with_rows(rows), self.painting.edited(edit)
+        return replace(self, alignment=alignment, tree=edit.tree, painting=painting)
 
     def without_unknown_tips(self) -> "Dataset":
         known = self.tip_conditions != UNKNOWN

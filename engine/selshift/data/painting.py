@@ -7,7 +7,7 @@ import numpy as np
 
 from selshift.data.arrays import frozen
 from selshift.data.trait import Trait
-from selshift.data.tree import Tree
+from selshift.data.tree import Tree, TreeEdit
 from selshift.runtime.errors import SelShiftError
 
 BACKGROUND = 0
@@ -89,6 +89,14 @@ class Painting:
         changed = self.branches.copy()
         changed[branches] = to
         return replace(self, branches=changed)
+
+    def edited(self, edit: TreeEdit) -> "Painting":
+        """On an edited tree, where each branch has the paint of the one that it continues."""
+        tree, branches = edit.tree, self.branches[edit.sources]
+        # Rooting on an unknown tip's branch makes inner nodes of it; they take a neighbour's.
+        for node in np.flatnonzero((branches == UNKNOWN) & ~tree.is_tip)[::-1]:
+            branches[node] = max(BACKGROUND, branches[tree.children(node)].max())
+        return replace(self, branches=branches)
 
     def transitions(self, tree: Tree) -> np.ndarray:
         """The branches whose condition differs from the one above, gains and losses alike."""

@@ -57,9 +57,7 @@ class PaintedTree:
         return cls(tree, painting, tuple(notices))
 
     def edited(self, edit: TreeEdit) -> "PaintedTree":
-        branches = self.painting.branches[edit.sources]
-        branches = np.where(edit.tree.is_tip, branches, np.maximum(branches, 0))
-        return replace(self, tree=edit.tree, painting=replace(self.painting, branches=branches))
+        return replace(self, tree=edit.tree, painting=self.painting.edited(edit))
 
     def with_notices(self, *notices: Notice) -> "PaintedTree":
         return replace(self, notices=self.notices + notices)

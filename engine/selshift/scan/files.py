@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from selshift.analysis.loading import stem
+from selshift.analysis.inputs.opening import stem
 from selshift.data.notice import Notice, counted, listed
 from selshift.formats.files import checksum
 from selshift.report.text import one_line

@@ -9,7 +9,8 @@ import numpy as np
 from selshift.analysis.inputs.choices import Choices
 from selshift.analysis.inputs.lengths import with_usable_lengths
 from selshift.analysis.inputs.names import NameMismatch
-from selshift.analysis.loading import load_tree, match_inputs, root_notices
+from selshift.analysis.inputs.opening import root_notices
+from selshift.analysis.loading import load_tree, match_inputs
 from selshift.data.alignment import Alignment
 from selshift.data.dataset import Dataset, Source
 from selshift.data.notice import Notice, counted, listed
