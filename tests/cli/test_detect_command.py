@@ -1,6 +1,6 @@
 import csv
-import io
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -120,10 +120,11 @@ def test_ctrl_c_cancels_the_job_and_keeps_finished_methods(files, monkeypatch):
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-def test_output_redirected_on_windows_keeps_its_symbols(files, monkeypatch):
-    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(printed := io.BytesIO(), "cp1252"))
-    assert quick(files) == 0
-    assert "─" in printed.getvalue().decode()
+def test_output_redirected_on_windows_keeps_its_symbols():
+    program = "from selshift.cli.main import main; main()"
+    command = [sys.executable, "-c", program, "example", "--method", "multinomial"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "─" in printed.decode()
 
 
 def test_an_export_never_replaces_an_input(files, capsys):

@@ -1,6 +1,5 @@
 """The list of commands, and how their failures end."""
 
-import io
 import sys
 from collections.abc import Sequence
 from typing import Annotated
@@ -59,9 +58,6 @@ def application(first_word: str = "") -> typer.Typer:
 
 
 def run(arguments: Sequence[str] | None) -> int:
-    for stream in sys.stdout, sys.stderr:
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")  # Windows's own has no ω or ₁₀.
     words = sys.argv[1:] if arguments is None else arguments
     try:
         application(*words[:1])(arguments, prog_name="selshift")
