@@ -68,6 +68,12 @@ def launch(folder):
     return [float(moment) - start for moment in output.split()]
 
 
+def pause():
+    """QTest.qWait would hold the GIL, and starve the workers."""
+    time.sleep(0.001)
+    QApplication.processEvents()
+
+
 def answer(act):
     """The median and the longest wait, and the median processor time, in milliseconds."""
     waits, work = [], []
@@ -116,7 +122,7 @@ def large(user):
     def keep_running():
         bench.running.start(DEFAULT_METHODS)
         while user.window.runner.current.progress is None:
-            QTest.qWait(10)
+            pause()
 
     print(f"\n{TIPS:,} tips by {SITES:,} codons, ms {'idle':>15}{'during a run':>22}")
     print(" " * 34 + f"{'median':>9}{'worst':>7}{'CPU':>6}" * 2)
@@ -147,7 +153,19 @@ def large(user):
         "prune": lambda i: editing.prune(document.tree.tips[:1]),
     }.items():
         report(name, answer(act))
+    autosaving(user)
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+
+
+def autosaving(user):
+    user.settle()
+    draft, moments = user.window.autosaver.draft.path, [time.perf_counter()]
+    draft.unlink(missing_ok=True)
+    user.document.set_note(1, "A change")
+    while not draft.exists():
+        pause()
+        moments.append(time.perf_counter())
+    print(f"Longest stall during an autosave: {1000 * np.diff(moments)[1:].max():.0f} ms")
 
 
 def saving(user, path):
@@ -157,7 +175,7 @@ def saving(user, path):
     saved = time.perf_counter()
     user.window.opener.open_files([path])
     while user.window.runner.tasks:
-        QTest.qWait(1)
+        pause()
     QApplication.processEvents()
     opening = time.perf_counter() - saved
     print(f"The example: saved in {saved - start:.2f} s, reopened in {opening:.2f} s")

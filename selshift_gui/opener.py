@@ -33,8 +33,6 @@ from selshift_gui.session import Session
 from selshift_gui.settings import remember_files
 from selshift_gui.warmup import TREE, Warmup
 
-_REMEMBERED = ("code", "tree_number", "pairs", "trait_column", "background", "ancestors")
-
 
 class Opener(QObject):
     """Nothing that is open is touched until the new document is ready.
@@ -139,7 +137,9 @@ class Opener(QObject):
 
     def _on_opened(self, result: tuple[Inputs, Opened]) -> None:
         inputs, opened = result
-        remember_files(*inputs.paths, **{key: getattr(inputs.choices, key) for key in _REMEMBERED})
+        usual = vars(Choices(cds=inputs.choices.cds))
+        chosen = {key: value for key, value in vars(inputs.choices).items() if value != usual[key]}
+        remember_files(*inputs.paths, **chosen)
         document = Document(Analysis(opened.dataset))
         document.ties = frozenset(opened.ties.tolist())
         self._origins[document] = inputs, opened.matches

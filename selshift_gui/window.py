@@ -22,10 +22,11 @@ from selshift_gui.messages import ask, show_error
 from selshift_gui.opener import Opener
 from selshift_gui.panels.help import help_actions
 from selshift_gui.panels.open_files import Inputs
-from selshift_gui.recovery import Autosaver, Draft, RecoveryOffer
+from selshift_gui.recovery import Autosaver, Draft
 from selshift_gui.session import Session
 from selshift_gui.settings import forget_files, recent_files, remember_files, settings
 from selshift_gui.style.theme import THEME_NAMES, apply_theme
+from selshift_gui.views.recovery_offer import RecoveryOffer
 from selshift_gui.views.rows import Rows
 from selshift_gui.views.status import StatusBar
 from selshift_gui.views.welcome import Welcome

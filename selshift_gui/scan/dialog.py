@@ -21,7 +21,7 @@ from selshift_gui.messages import for_window
 from selshift_gui.panels.inputs import InputsDialog
 from selshift_gui.panels.methods import PlanEditor
 from selshift_gui.plan import Plan
-from selshift_gui.scan.genes import GenePane
+from selshift_gui.scan.genes import GeneTable
 from selshift_gui.warmup import Warmup
 from selshift_gui.widgets import STRETCH, Callout, column, frame, label, row, scrolling, tooltip
 
@@ -36,7 +36,7 @@ class DryRunDialog(Dialog):
     def __init__(self, parent: QWidget, trial: DryRun) -> None:
         super().__init__(parent, "Dry run", trial.summary, "Scan")
         self.close_button.setText("Back")
-        self.genes = GenePane()
+        self.genes = GeneTable()
         self.genes.show_genes(trial.genes, None)
         self.body.addWidget(frame(column(self.genes, margins=3), "card"), 1)
         self.resize(1120, 600)

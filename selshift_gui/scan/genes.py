@@ -50,7 +50,7 @@ class GeneModel(ColumnModel):
         return roles.get(role)
 
 
-class GenePane(QFrame):
+class GeneTable(QFrame):
     """Its signals carry a gene's row in the scan's table."""
 
     selected = Signal(int)

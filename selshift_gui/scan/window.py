@@ -21,7 +21,7 @@ from selshift_gui.fields import choice, method_choice
 from selshift_gui.file_dialogs import ask_for_file, ask_for_folder, ask_where_to_save
 from selshift_gui.jobs import Latest, Runner, Task
 from selshift_gui.messages import ask, for_window, show_error
-from selshift_gui.scan.genes import GenePane
+from selshift_gui.scan.genes import GeneTable
 from selshift_gui.scan.manhattan import Manhattan
 from selshift_gui.style.theme import theme
 from selshift_gui.views.chart import Chart, Series, null_band
@@ -42,7 +42,7 @@ class ScanWindow(QWidget):
         self._gene, self._site, self._shown_note = 0, 0, Note()
         self._opening: Task | None = None
         self._plotter = Latest(runner, self._plot, "Reading the sites")
-        self.genes, self.manhattan = GenePane(), Manhattan(self._names)
+        self.genes, self.manhattan = GeneTable(), Manhattan(self._names)
         parts = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
         parts.addWidget(self._plots())
         parts.addWidget(self.genes)

@@ -41,7 +41,9 @@ class DesignLine(QWidget):
         self.counts.setText("  ·  ".join(parts))
         warnings = [notice.text for notice in design_warnings(dataset)]
         if ties:
-            warnings.insert(0, f"{counted(len(ties), 'tie')}: click a ringed branch to settle it.")
+            warnings.insert(
+                0, f"{counted(len(ties), 'tie')}: click a ring to paint that branch alone."
+            )
         self.warning.setText(" ".join(warnings))
         self._sign.setVisible(bool(warnings))
 

@@ -10,7 +10,7 @@ from selshift.report.sketches import overlap_plot
 from selshift_gui.document import Document
 from selshift_gui.fields import method_choice
 from selshift_gui.findings import Findings
-from selshift_gui.views.report_panes import Page, notice_widgets
+from selshift_gui.views.page import Page, notice_widgets
 from selshift_gui.views.site_matrix import HEADINGS, SiteMatrix
 from selshift_gui.views.sketch_view import SketchView
 from selshift_gui.views.text_table import TextTable

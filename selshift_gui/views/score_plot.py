@@ -129,7 +129,7 @@ class ScorePlot(Canvas):
         stale = method in self._findings.stale
         x, y, highest = self._across, self._heights(track, lane), self._highest(track)
         painter.setFont(font(10))
-        roomy = lane.height() >= 2 * _TITLE
+        roomy = lane.height() >= 1.5 * _TITLE
         marked = ticks(0, highest, max(2.6, lane.height() / 20))[1:]
         if highest > _LINEAR_UP_TO:
             marked = marked[0] / np.array([10, 1])

@@ -45,8 +45,9 @@ def draw_duplications(painter: QPainter, scene: TreeScene, duplications: np.ndar
 
 
 def ring_at(scene: TreeScene, duplications: np.ndarray, position: QPointF) -> int | None:
-    """The branch after a duplication whose ring is under the pointer."""
-    nodes = _after(scene, duplications)
+    """The tie, or the branch after a duplication, whose ring is under the pointer."""
+    ties = scene.in_view(np.fromiter(scene.document.ties, np.int64))
+    nodes = np.r_[ties, _after(scene, duplications)]
     distances = np.hypot(*(scene.pixels(scene.layout.midpoints[nodes]) - position.toTuple()).T)
     return int(nodes[distances.argmin()]) if (distances <= _RING_REACH).any() else None
 

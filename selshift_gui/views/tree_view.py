@@ -214,7 +214,8 @@ class TreeView(Canvas):
         position = event.position()
         if self._pressed is None:
             ring = self._ring_at(position)
-            self._hover(ring or self.scene.node_at(position), on_ring=bool(ring))
+            on_ring = ring is not None
+            self._hover(ring if on_ring else self.scene.node_at(position), on_ring=on_ring)
         elif (
             self._dragged_to
             or (position - self._pressed).manhattanLength() >= QApplication.startDragDistance()
@@ -237,7 +238,7 @@ class TreeView(Canvas):
             else:
                 self._brush.paint(branches)
         elif not self._dragged_to and event.button() == Qt.MouseButton.LeftButton:
-            if not adding and (ring := self._ring_at(self._pressed)):
+            if not adding and (ring := self._ring_at(self._pressed)) is not None:
                 self._brush.paint(np.array([ring]), toggle=True)
             else:
                 self._click(self.scene.node_at(self._pressed), adding)
@@ -336,7 +337,7 @@ class TreeView(Canvas):
 
     def _ring_at(self, position: QPointF) -> int | None:
         duplications = self._findings.duplications
-        if self._brush.tool == "choose" or not len(duplications):
+        if self._brush.tool == "choose" or not (len(duplications) or self._document.ties):
             return None
         return ring_at(self.scene, duplications, position)
 

@@ -22,7 +22,8 @@ from selshift_gui.session import Session
 from selshift_gui.settings import settings
 from selshift_gui.style.icons import icon
 from selshift_gui.views.alignment_view import AlignmentView
-from selshift_gui.views.report_panes import GenePane, InputPane, is_gene_test
+from selshift_gui.views.gene_pane import GenePane, is_gene_test
+from selshift_gui.views.input_pane import InputPane
 from selshift_gui.views.rivals_pane import RivalsPane
 from selshift_gui.views.rows import RowScrollBar
 from selshift_gui.views.score_plot import ScorePlot

@@ -75,12 +75,13 @@ def test_inputs_past_the_limits_are_refused_with_little_memory_and_time(tmp_path
     (tmp_path / "many").write_text(">a\nA\n" * 3_000_000)
     script = """
 import resource, sys
-from selshift.formats.roles import roles_of
+from selshift.formats.alignments import read_sequences
+from selshift.formats.files import read_file
 resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
 resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 for name in "large", "expands", "many":
     try:
-        roles_of(name)
+        read_sequences(read_file(name).text)
     except Exception as error:
         print(error)
 """
@@ -94,7 +95,6 @@ for name in "large", "expands", "many":
     ("text", "roles"),
     [
         (">a\nATG\n>b\nATG", ("alignment",)),
-        (">a\nATG\n>b\nATGTAA", ("cds",)),
         (">a\nATG\n>b\nATG\n(a,b);", ("alignment", "tree")),
         ("2 3\na ATG\nb ATG", ("alignment",)),
         ("2 2\n(a,b);\n(b,a);", ("tree",)),

@@ -1,4 +1,5 @@
 import gc
+import re
 import subprocess
 import sys
 import weakref
@@ -133,9 +134,27 @@ def test_a_trait_table_paints_the_open_tree_and_its_ties_can_be_settled(user, tm
     assert user.document.dataset.tip_conditions.tolist() == [1, 0, 1, 0, 0]
     assert user.document.ties == {2, 3}
     assert "2 ties" in user.window.status.design.warning.text()
-    user.use_tool("branch")
     user.click_branch(3)
+    assert user.document.dataset.tip_conditions.tolist() == [1, 0, 1, 0, 0]
     assert (user.document.ties, user.document.painting.branches[3]) == ({2}, 1)
+
+
+def test_a_recent_gene_reopens_with_the_same_choices(user, files, gene, tmp_path):
+    rows = (f"{name},{row}" for row, name in enumerate(gene.tree.tip_names))
+    (tmp_path / "mass.csv").write_text("\n".join(["species,mass", *rows]))
+    user.window.opener.open_files([*files(), tmp_path / "mass.csv"], {"trait_scale": "halves"})
+    user.settle()
+    user.menu("File", "Open Recent", tmp_path.name)
+    assert user.document.painting.trait is None
+    assert user.document.dataset.tip_conditions.sum() == gene.tree.num_tips // 2
+
+
+def test_progress_only_rises_when_opening_refits_the_lengths(user, files):
+    runner, shown = user.window.runner, []
+    runner.changed.connect(lambda: runner.current and shown.append(runner.current.progress or 0))
+    user.open(*files(tree=lambda text: re.sub(r":[\d.e-]+", "", text)))
+    assert user.document.dataset.notices[-1].topic == "refitted"
+    assert shown == sorted(shown) and shown[-1] > 0.3
 
 
 def test_another_tree_keeps_the_paint(user, gene, tmp_path):

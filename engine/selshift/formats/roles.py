@@ -3,9 +3,8 @@
 from typing import Literal
 
 from selshift.formats import nexus
-from selshift.formats.alignments import read_sequences, sequence_format
+from selshift.formats.alignments import sequence_format
 from selshift.formats.files import FilePath, about, read_file
-from selshift.formats.residues import is_aligned, is_nucleotide
 from selshift.formats.tables import read_tables
 from selshift.formats.trees import TreeFile
 from selshift.runtime.errors import SelShiftError
@@ -14,13 +13,12 @@ Role = Literal["alignment", "tree", "traits", "cds"]
 
 
 def roles_of(path: FilePath) -> tuple[Role, ...]:
-    """One role, or `alignment` and `tree` together. `cds` is nucleotides of unequal lengths."""
+    """One role, or `alignment` and `tree` together. Sequences are not parsed, so never `cds`."""
     file = read_file(path)
     roles: list[Role] = []
     with about(file.name):
         if sequence_format(file.text):
-            rows = read_sequences(file.text).rows
-            roles.append("cds" if is_nucleotide(rows) and not is_aligned(rows) else "alignment")
+            roles.append("alignment")
         if len(TreeFile(file.text)):
             roles.append("tree")
         if roles:

@@ -6,8 +6,8 @@ from typing import get_args
 
 from selshift.data.notice import listed
 from selshift.formats.alignments import read_sequences
-from selshift.formats.files import read_file
-from selshift.formats.residues import is_nucleotide
+from selshift.formats.files import about, read_file
+from selshift.formats.residues import is_aligned, is_nucleotide
 from selshift.formats.roles import Role, roles_of
 from selshift.runtime.errors import SelShiftError
 
@@ -23,11 +23,10 @@ def sort_files(paths: Sequence[Path]) -> dict[Role, Path]:
     # A tree in a file of its own is meant to replace one that follows the sequences.
     found["tree"] = [p for p in found["tree"] if p not in found["alignment"]] or found["tree"]
     if len(found["alignment"]) > 1:
-        coding = [path for path in found["alignment"] if _is_nucleotide(path)]
-        if proteins := [path for path in found["alignment"] if path not in coding]:
-            found["alignment"], found["cds"] = proteins, found["cds"] + coding
-    if not found["alignment"]:  # Loading them explains why they are no alignment.
-        found["alignment"], found["cds"] = found["cds"], []
+        kinds = {path: _likeness_to_cds(path) for path in found["alignment"]}
+        least = min(kinds.values())
+        found["alignment"] = [path for path, kind in kinds.items() if kind == least]
+        found["cds"] = [path for path, kind in kinds.items() if kind > least]
     for role, rivals in found.items():
         if len(rivals) > 1:
             names = listed(path.name for path in rivals)
@@ -35,5 +34,9 @@ def sort_files(paths: Sequence[Path]) -> dict[Role, Path]:
     return {role: files[0] for role, files in found.items() if files}
 
 
-def _is_nucleotide(path: Path) -> bool:
-    return is_nucleotide(read_sequences(read_file(path).text).rows)
+def _likeness_to_cds(path: Path) -> int:
+    """0 for proteins, 1 for aligned nucleotides, and 2 for unaligned ones."""
+    file = read_file(path)
+    with about(file.name):
+        rows = read_sequences(file.text).rows
+    return 2 - is_aligned(rows) if is_nucleotide(rows) else 0
