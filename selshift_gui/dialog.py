@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QPushButton, QWidget
 
 from selshift.runtime.job import Job
 from selshift_gui.fields import add_row, form
@@ -95,6 +95,9 @@ class Dialog(QDialog):
 
     def setVisible(self, visible: bool) -> None:
         has_size = self.testAttribute(Qt.WidgetAttribute.WA_Resized)
+        first = self.form.itemAt(0, QFormLayout.ItemRole.FieldRole)
+        if visible and not self.focusWidget() and first and (field := first.widget()):
+            field.setFocus()
         super().setVisible(visible)
         if visible:
             (self.grow if has_size else self.fit)()

@@ -10,7 +10,7 @@ from selshift.detectors.registry import DETECTORS
 from selshift.report.table import MISSING, SiteColumn
 from selshift_gui.findings import Findings
 from selshift_gui.jobs import Latest
-from selshift_gui.style.theme import theme
+from selshift_gui.style.theme import Theme
 from selshift_gui.views.row_table import ColumnModel, Index
 from selshift_gui.widgets import tooltip
 
@@ -65,8 +65,8 @@ class SiteModel(ColumnModel):
             return tooltip(self.text(index.row(), index.column()))
         return None
 
-    def colour(self, row: int, column: int) -> str:
-        colours, findings, shown = theme(), self._findings, self.columns[column]
+    def colour(self, row: int, column: int, colours: Theme) -> str:
+        findings, shown = self._findings, self.columns[column]
         if shown.method in findings.stale or (
             shown.kind != "text" and self.text(row, column) == MISSING
         ):
@@ -103,14 +103,13 @@ class SiteModel(ColumnModel):
             self.sorted_by = None
         # Rows stay put while the user paints or types a note.
         wanted = (findings.tracks, findings.method, self.sorted_by, self._query, self._hits_only)
-        same = [c.header for c in columns] == [c.header for c in self.columns]
+        same = [(c.header, c.title) for c in columns] == [(c.header, c.title) for c in self.columns]
         self._texts = {}
         if same and wanted == self._arranged_for:
             self.columns = columns
             self.dataChanged.emit(
                 self.index(0, 0), self.index(len(self.order) - 1, len(columns) - 1)
             )
-            self.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
             return
         self.beginResetModel()
         self.columns, self._arranged_for = columns, wanted

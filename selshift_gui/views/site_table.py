@@ -124,13 +124,13 @@ class SiteTableView(RowTable):
                 painter.drawRect(self.visualRect(self.currentIndex()).adjusted(0, 0, -1, -1))
 
     def _draw_column(self, painter: QPainter, section: int, tops: dict[int, int]) -> None:
-        model, shown = self._model, self._model.columns[section]
+        model, shown, colours = self._model, self._model.columns[section], theme()
         left = self.columnViewportPosition(section) + _PADDING
         width = self.columnWidth(section) - 2 * _PADDING + 2
         if left + width < 0 or left > self.width():
             return
         if shown.kind == "flag":  # It begins a method's columns.
-            painter.setPen(theme().hover)
+            painter.setPen(colours.hover)
             painter.drawLine(left - _PADDING + 1, 0, left - _PADDING + 1, self.height())
         for line, top in tops.items():
             text = model.text(line, section)
@@ -138,7 +138,7 @@ class SiteTableView(RowTable):
                 text = "●" * (text == "yes")
             elif shown.kind == "text":
                 text = painter.fontMetrics().elidedText(" ".join(text.split()), _ELIDE, width)
-            painter.setPen(model.colour(line, section))
+            painter.setPen(model.colour(line, section, colours))
             painter.drawText(QRect(left, top, width, ROW_HEIGHT), alignment_of(shown), text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

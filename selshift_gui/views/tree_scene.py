@@ -105,7 +105,7 @@ class TreeScene:
         lines, owners = self._lines
         painter.save()
         painter.setClipRect(self.area)
-        self._stroke(painter, lines[taken[owners]], colour, self._line_width + 2)
+        self._stroke(painter, lines.compress(taken[owners], axis=1), colour, self._line_width + 2)
         if not self.is_circular:
             painter.setClipRect(self.with_tips)
             rows, _ = self.rows
@@ -127,18 +127,20 @@ class TreeScene:
 
     @cached_property
     def _lines(self) -> tuple[np.ndarray, np.ndarray]:
-        """The strokes in view as (x1, y1, x2, y2), and their branches."""
+        """The strokes in view, as rows of x1, y1, x2 and y2, and their branches."""
         lines, branches = self.layout.strokes
-        lines = lines.reshape(-1, 4) * np.tile(self.scale, 2) + np.tile(self.offset, 2)
-        x1, y1, x2, y2 = lines.T
+        # Arithmetic on rows of four is several times slower than on four long rows.
+        ends = np.ascontiguousarray(lines.reshape(-1, 4).T)
+        ends = ends * np.tile(self.scale, 2)[:, None] + np.tile(self.offset, 2)[:, None]
+        x1, y1, x2, y2 = ends
         area = self.area.adjusted(-4, -4, 4, 4)
         left, top, right, bottom = area.left(), area.top(), area.right(), area.bottom()
         seen = (np.maximum(y1, y2) >= top) & (np.minimum(y1, y2) <= bottom)
         seen &= (np.maximum(x1, x2) >= left) & (np.minimum(x1, x2) <= right)
-        lines = lines[seen]
+        ends = ends.compress(seen, axis=1)
         if not self.is_circular:
-            lines = np.clip(lines, [left, top] * 2, [right, bottom] * 2)
-        return lines, branches[seen]
+            ends[::2], ends[1::2] = ends[::2].clip(left, right), ends[1::2].clip(top, bottom)
+        return ends, branches[seen]
 
     @cached_property
     def rows(self) -> tuple[np.ndarray, np.ndarray]:
@@ -154,15 +156,16 @@ class TreeScene:
     def _stroke(self, painter: QPainter, lines: np.ndarray, colour: str, width: float) -> None:
         if self.is_circular:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(colour, width if len(lines) < _MOST_SMOOTH_LINES else 0))
-            draw_lines(painter, lines)
+            painter.setPen(pen(colour, width if lines.shape[1] < _MOST_SMOOTH_LINES else 0))
+            draw_lines(painter, lines.T)
             return
         # Whole device pixels keep lines sharp, and equally thick.
         ratio = painter.device().devicePixelRatioF()
-        thickness = max(1, int(width * ratio))
-        starts = np.round(np.minimum(lines[:, :2], lines[:, 2:]) * ratio - thickness / 2)
-        ends = np.round(np.maximum(lines[:, :2], lines[:, 2:]) * ratio - thickness / 2)
-        fill_boxes(painter, np.hstack([starts, ends - starts + thickness]) / ratio, colour)
+        thickness = max(1, int(ratio), int(width * ratio))
+        starts = np.round(np.minimum(lines[:2], lines[2:]) * ratio - thickness / 2)
+        ends = np.round(np.maximum(lines[:2], lines[2:]) * ratio - thickness / 2)
+        boxes = np.vstack([starts, ends - starts + thickness])
+        fill_boxes(painter, boxes.T / ratio, colour)
 
     def draw_branches(self, painter: QPainter) -> None:
         painter.save()
@@ -172,7 +175,8 @@ class TreeScene:
         conditions = painted[owners]
         for condition in np.unique(conditions):
             width = self._line_width * (1 if condition > BACKGROUND else 0.75)
-            self._stroke(painter, lines[conditions == condition], self.colour(condition), width)
+            own = lines.compress(conditions == condition, axis=1)
+            self._stroke(painter, own, self.colour(condition), width)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for node, corners in zip(layout.collapsed, self.pixels(layout.wedges), strict=True):
             # Paint inside a collapsed clade must not go unnoticed.

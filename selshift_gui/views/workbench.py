@@ -195,7 +195,8 @@ class Workbench(QWidget):
         self.next_step.say("" if document.analysis.runs else step)
         self._remarks.setVisible(bool(stale) or not document.analysis.runs)
         warned = any(notice.warning for notice in self.session.document.dataset.notices)
-        self.tabs.setTabIcon(_INPUTS, icon("warning", "warning") if warned else QIcon())
+        if warned == self.tabs.tabIcon(_INPUTS).isNull():  # Setting it redraws the whole page.
+            self.tabs.setTabIcon(_INPUTS, icon("warning", "warning") if warned else QIcon())
 
 
 def _splitter(orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
