@@ -60,6 +60,8 @@ class Runs(QObject):
             return
 
         def work(job: Job) -> Iterator[tuple[str, Run]]:
+            for task in ending:  # Two copies of a large run might not fit in memory.
+                task.thread.join()
             warmup.wait(job, *plan.steps, *[SIGMOID] * bool(dataset.gradient))
             options = plan.options_in_use
             return run_methods(
@@ -70,6 +72,7 @@ class Runs(QObject):
             earlier.owed -= set(plan.methods)
             if not earlier.owed:
                 earlier.task.cancel()
+        ending = [task for task in self.tasks if task.cancelled]
         request = _Request(plan, dataset, set(plan.methods))
         request.task = self._session.runner.start(
             "Starting" if warmup.is_ready(*plan.steps) else "Preparing for this computer",
