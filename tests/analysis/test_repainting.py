@@ -39,6 +39,17 @@ def test_random_clades_are_about_as_large_as_the_painted_ones():
     assert len(set(sizes)) > 5
 
 
+def test_random_paintings_are_not_drawn_to_the_painted_branches_by_their_length():
+    rng = np.random.default_rng(1)
+    tree = support.random_tree(rng, 200)
+    painted = tree.is_tip & (rng.random(tree.num_nodes) < 0.4)
+    tree = tree.with_lengths(np.where(tree.is_tip & ~painted, 0.1, 1.0))
+    for _ in range(5):
+        moved = random_painting(tree, Painting.of(painted.astype(int)), rng).branches
+        chance = np.average(painted, weights=tree.lengths)
+        assert np.average(painted, weights=tree.lengths * moved) < chance + 0.01
+
+
 @pytest.fixture(scope="module")
 def gene():
     return simulate(*birth_death(60, 5, np.random.default_rng(2)), 40, 20)

@@ -150,20 +150,28 @@ def random_painting(tree: Tree, painting: Painting, rng: np.random.Generator) ->
     Branches are alike if their clades have about as many tips and about the same length. Changes
     are placed from the largest clade down, so a reversal lands inside a moved origin. A change
     that finds no free branch is left out.
+
+    The clades most like the user's are their own. So by length, the moved origins may hold no
+    larger a share of the user's paint than the whole tree does.
     """
-    lengths = tree.sum_below(tree.lengths) + tree.lengths.mean() / 10 + np.finfo(float).tiny
-    traits = np.log([tree.clade_sizes, lengths])
-    branches = np.full(tree.num_nodes, painting.branches[0])
+    lengths, background = _weights(tree), painting.branches[0]
+    traits = np.log([tree.clade_sizes, tree.sum_below(lengths) + lengths.mean() / 10])
+    painted = painting.branches != background
+    excess = tree.sum_below(lengths * (painted - np.average(painted, weights=lengths)))
+    branches, room = np.full(tree.num_nodes, background), 0.0
     # Nothing may land on or above an earlier change, which it would paint over.
     free, nodes = np.arange(tree.num_nodes) > 0, np.arange(tree.num_nodes)
     changes = painting.transitions(tree)
     for change in changes[np.argsort(-tree.clade_sizes[changes], kind="stable")]:
-        places = np.flatnonzero(free & (branches == painting.branches[tree.parents[change]]))
+        before = painting.branches[tree.parents[change]]
+        costs = excess * (before == background)
+        places = np.flatnonzero(free & (branches == before) & (costs <= room))
         if len(places):
             distances = (((traits[:, places] - traits[:, [change]]) / _LIKENESS) ** 2).sum(axis=0)
             place = places[(rng.gumbel(size=len(places)) - distances / 2).argmax()]
             branches[tree.clade(place)] = painting.branches[change]
             free &= (nodes > place) | (tree.clade_ends <= place)
+            room -= costs[place]
     return replace(painting, branches=branches)
 
 
@@ -171,10 +179,11 @@ def _repainted(
     dataset: Dataset, method: Detector, options: Options, rng: np.random.Generator
 ) -> Dataset:
     """With a random painting that the method accepts, and that is mostly not the user's."""
-    tips = dataset.tip_conditions
+    own, lengths = dataset.painting.branches, _weights(dataset.tree)
     for _ in range(_TRIES):
         moved = dataset.with_painting(random_painting(dataset.tree, dataset.painting, rng))
-        if _agreement(tips, moved.tip_conditions) < 0.5 and not method.refusal(moved, options):
+        agreement = _agreement(own, moved.painting.branches, lengths)
+        if agreement < 0.5 and not method.refusal(moved, options):
             return moved
     raise SelShiftError(
         "This tree has no other clades like the painted ones, so a random painting would only "
@@ -182,9 +191,15 @@ def _repainted(
     )
 
 
-def _agreement(first: np.ndarray, second: np.ndarray) -> float:
-    """The largest correlation, of either sign, between two paintings' tips in one condition."""
+def _weights(tree: Tree) -> np.ndarray:
+    """Each branch's share of the tree's length, and so of its substitutions. None is zero."""
+    lengths = tree.lengths + (tree.lengths.mean() / 1000 or 1)
+    return lengths / lengths.sum()
+
+
+def _agreement(first: np.ndarray, second: np.ndarray, weights: np.ndarray) -> float:
+    """The largest correlation, of either sign, between two paintings' branches in one condition."""
     size = max(first.max(), second.max()) + 1
-    a, b = (np.eye(size)[each] - np.eye(size)[each].mean(axis=0) for each in (first, second))
-    spread = np.sqrt((a * a).sum(axis=0) * (b * b).sum(axis=0))
-    return float((abs((a * b).sum(axis=0)) / np.maximum(spread, 1e-9)).max())
+    a, b = (np.eye(size)[each] - weights @ np.eye(size)[each] for each in (first, second))
+    spread = np.sqrt(weights @ (a * a) * (weights @ (b * b)))
+    return float((abs(weights @ (a * b)) / np.maximum(spread, 1e-9)).max())
