@@ -16,6 +16,7 @@ from selshift.detectors.calibration import NullTail
 from selshift.detectors.profile_bayes.analysis import FittedGene
 from selshift.detectors.profile_bayes.changes import gainers, kinds_of_change, towards_gc
 from selshift.detectors.profile_bayes.detector import PROFILE_BAYES
+from selshift.detectors.profile_bayes.learning import dealt
 from selshift.detectors.profile_bayes.library import features_of
 from selshift.detectors.profile_bayes.mixtures import shares
 from selshift.runtime.errors import SelShiftError
@@ -91,6 +92,12 @@ def test_a_gene_wide_rise_in_omega_is_not_read_as_shifts():
     result = run(dataset)
     assert np.mean(result.columns["p"] < 0.05) < 0.085
     assert (result.columns["q"] <= 0.05).sum() <= 1
+
+
+def test_a_gene_without_preferences_is_not_read_as_losing_them():
+    result = run(simulate_omega(*DESIGN, [400], np.array([[1.0, 1.0]])))
+    assert result.gene["shifted_share"] < 0.2
+    assert (result.columns["posterior"] > 0.5).mean() < 0.02
 
 
 def test_threads_and_the_unit_of_length_change_nothing(gene, analysis):
@@ -172,12 +179,34 @@ def test_an_alignment_of_gaps_is_refused():
         run(random_dataset(1, gaps=1.0))
 
 
-def test_learned_profiles_are_weighed_as_by_a_plain_product():
+@pytest.fixture(scope="module")
+def long_gene():
     profiles = np.random.default_rng(1).dirichlet(np.ones(20), 6)
-    fit = FittedGene(simulate(*DESIGN, 1800, 200, profiles=profiles).dataset, Job()).fit
-    learned, design = fit.model.learned, fit.model.design
-    assert learned.share > 0.8
+    gene = simulate(*DESIGN, 1801, 200, profiles=profiles)
+    return gene, FittedGene(gene.dataset, Job())
 
+
+def test_recurring_profiles_are_learned_and_simulated(long_gene):
+    gene, fitted = long_gene
+    assert fitted.fit.model.learned.share > 0.8
+    null = fitted.null_sample(Job())
+    tail = NullTail.of(fitted.scores_of(null, Job()), null.log_weights, PROFILE_BAYES.tail_decay)
+    p = tail.p_values(fitted.fit.log_bayes_factors / np.log(10))
+    assert np.mean(p[~gene.shifted] < 0.05) == pytest.approx(0.05, abs=0.02)
+
+
+def test_each_fold_meets_its_own_library_in_any_block(long_gene):
+    fit = long_gene[1].fit
+    learned, design = fit.model.learned, fit.model.design
+    chosen = dealt(fit.histories.num_sites, 40)
+    whole, _ = learned.weigh(design, fit.histories)
+    np.testing.assert_array_equal(learned.weigh(design, fit.histories.at(chosen))[0], whole[chosen])
+    assert design.block_size % len(learned.libraries) == 0
+
+
+def test_learned_profiles_are_weighed_as_by_a_plain_product(long_gene):
+    fit = long_gene[1].fit
+    learned, design = fit.model.learned.libraries[0], fit.model.design
     features = features_of(design, fit.histories.at(slice(50)))
     found = learned.weigh(design, features, share_out=True)
     logs = features.swapaxes(0, 1).astype(float) @ learned.tables

@@ -117,8 +117,11 @@ class Tallies:
         self._root_weights = root_weights.astype(np.float32)
         self._lanes = LaneOrder(roots.argmax(axis=1))
         self._roots = self._lanes.pack(roots)
-        self._tallies = np.stack([self._lanes.pack(counts), self._lanes.pack(expected)], axis=3)
-        self._tallies *= self._tallies[:, :, :, :1] + self._tallies[:, :, :, 1:] > _NEGLIGIBLE
+        kept = counts + expected > _NEGLIGIBLE
+        both = np.empty((*counts.shape, 2), np.float32)
+        np.multiply(counts, kept, out=both[..., 0])
+        np.multiply(expected, kept, out=both[..., 1])
+        self._tallies = self._lanes.pack(both)
 
     def evidence(self, vectors: np.ndarray, priors: Sequence[Gaussian], pps: float = 0.0) -> Fits:
         """Under each of several priors, of which each should be like the one before."""

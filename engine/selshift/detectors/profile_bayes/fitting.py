@@ -8,8 +8,7 @@ import numpy as np
 from selshift.detectors.profile_bayes.design import Design, spread
 from selshift.detectors.profile_bayes.histories import Histories, map_sites
 from selshift.detectors.profile_bayes.hypotheses import Evidence
-from selshift.detectors.profile_bayes.learning import can_learn, learn_profiles, with_share
-from selshift.detectors.profile_bayes.library import features_of
+from selshift.detectors.profile_bayes.learning import can_learn, dealt, learn_profiles
 from selshift.detectors.profile_bayes.mixtures import fitted_weights
 from selshift.detectors.profile_bayes.model import GeneModel
 from selshift.detectors.profile_bayes.neutral import Neutral
@@ -17,8 +16,11 @@ from selshift.detectors.profile_bayes.prior_fit import fit_prior
 from selshift.detectors.profile_bayes.protein import fit_to_proteins
 from selshift.runtime.job import Job
 
-_PILOT_SITES, _MOST_PILOT_ROUNDS = 256, 6
-_SETTLED = 1.0  # Standard errors.
+_PILOT_SITES, _SITES_PER_PILOT_SITE = 256, 16
+# The share of the pilot that each round maps. The first ones need only find the neighbourhood.
+_PILOT_ROUNDS = (0.25, 0.25, 1, 1, 1, 1)
+# Standard errors. EM leaves a fraction of its last move undone, and a larger one for proteins.
+_SETTLED, _SETTLED_IF_PROTEIN = 2.0, 1.0
 _PRIOR_SITES = 1024
 # Imagined sites, which hold the estimates of a short gene near sensible values.
 _IMAGINED_NULL = np.array([16, 1.5, 0.5])
@@ -58,9 +60,9 @@ def fit_selection(design: Design, neutral: Neutral, histories: Histories, job: J
 
     if can_learn(design, histories.num_sites):
         learned = learn_profiles(design, neutral, prior, histories, job.part(0.2, 0.6))
-        wholes = learned.weigh(design, features_of(design, sample)).wholes
+        sample = histories.at(dealt(histories.num_sites, _PRIOR_SITES))
         gaussian = model.weigh(sample, job.part(0.6, 0.6)).null
-        model = replace(model, learned=with_share(learned, wholes, gaussian))
+        model = replace(model, learned=learned.with_share(design, sample, gaussian))
 
     evidence = model.weigh(histories, job.part(0.6, 1))
     weights = fitted_weights(np.c_[evidence.null, evidence.shift], imagined)
@@ -69,21 +71,25 @@ def fit_selection(design: Design, neutral: Neutral, histories: Histories, job: J
 
 def _fit_neutral(design: Design, tokens: np.ndarray, job: Job) -> tuple[Neutral, Histories]:
     """EM on a sample of the sites, and one last round on them all."""
-    pilot = tokens[:, spread(tokens.shape[1], _PILOT_SITES)]
-    neutral = Neutral.guess(design.code, design.num_conditions, _first_rate(design, pilot))
-    share = 3 * pilot.size / (3 * pilot.size + tokens.size)
-    for index in range(_MOST_PILOT_ROUNDS):
+    num_sites = tokens.shape[1]
+    size = max(_PILOT_SITES, num_sites // _SITES_PER_PILOT_SITE)
+    rate = _first_rate(design, tokens[:, spread(num_sites, size)])
+    neutral = Neutral.guess(design.code, design.num_conditions, rate)
+    share = 2 * size / (2 * size + num_sites)
+    for index, fraction in enumerate(_PILOT_ROUNDS):
         part = job.part(share * (1 - 0.6**index), share * (1 - 0.6 ** (index + 1)))
-        before, (neutral, _) = neutral, _improved(design, neutral, pilot, part)
-        if (abs(neutral.parameters - before.parameters) < _SETTLED * neutral.errors).all():
+        pilot = tokens[:, spread(num_sites, int(fraction * size))]
+        before, (neutral, _) = neutral, _improved(design, neutral, pilot, part, once=True)
+        moves = abs(neutral.parameters - before.parameters) / neutral.errors
+        if fraction == 1 and moves.max() < (_SETTLED if design.is_codon else _SETTLED_IF_PROTEIN):
             break
-    return _improved(design, neutral, tokens, job.part(share, 1))
+    return _improved(design, neutral, tokens, job.part(share, 1), once=False)
 
 
 def _improved(
-    design: Design, neutral: Neutral, tokens: np.ndarray, job: Job
+    design: Design, neutral: Neutral, tokens: np.ndarray, job: Job, *, once: bool
 ) -> tuple[Neutral, Histories]:
-    histories, counts = map_sites(design, neutral, tokens, job)
+    histories, counts = map_sites(design, neutral, tokens, job, once=once)
     if not design.is_codon:
         return fit_to_proteins(design, neutral, histories, counts, job.part(1, 1)), histories
     changes = design.code.changes

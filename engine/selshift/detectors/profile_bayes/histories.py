@@ -16,8 +16,9 @@ from selshift.models.mutation_selection import leaving_rates
 from selshift.runtime.job import Job
 
 _UNSEEN_FITNESS = -4.0
-# With more changes than this that the tips do not force, a site is mapped again.
-_DOUBTFUL_CHANGES = 0.3
+# A site is mapped again if the tips leave one of its counts this far from a whole number. So is
+# one with several changes: the second mapping sharpens the evidence, and hits must all share that.
+_DOUBT, _SEVERAL = 0.15, 2.5
 _TRACE = 1e-3  # Anything rarer is dropped, which leaves most histories sparse.
 
 
@@ -71,36 +72,47 @@ class Histories(NamedTuple):
 
 
 def map_sites(
-    design: Design, neutral: Neutral, tokens: np.ndarray, job: Job
+    design: Design, neutral: Neutral, tokens: np.ndarray, job: Job, *, once: bool = False
 ) -> tuple[Histories, np.ndarray]:
-    """Each site's history, and the count of every change over them all, as (condition, change)."""
+    """Each site's history, and the count of every change over them all, as (condition, change).
+
+    Unless `once`, a doubtful history is mapped again, at the fitnesses that it suggests.
+    """
     size = np.clip(2**17 // design.tree.num_nodes, WIDTH, 512 // design.num_conditions)
     parts = job.map(
-        lambda sites: _map_block(design, neutral, tokens[:, sites]),
+        lambda sites: _map_block(design, neutral, tokens[:, sites], once),
         blocks(tokens.shape[1], size // WIDTH * WIDTH),
     )
     histories, counts = zip(*parts, strict=True)
     return Histories.joined(histories), np.sum(counts, axis=0)
 
 
-def rough_posterior(design: Design, neutral: Neutral, histories: Histories) -> np.ndarray:
-    """Each site's likeliest fitnesses under a loose prior, as (site, condition, residue)."""
+def rough_posterior(
+    design: Design, neutral: Neutral, histories: Histories
+) -> tuple[np.ndarray, np.ndarray]:
+    """Under a loose prior, the likeliest fitnesses as (site, condition, residue), and log rates."""
     tallies, prior = histories.tallies(design, neutral), Prior.guess()
     fitness = np.empty((histories.num_sites, design.num_conditions, len(AMINO_ACIDS)))
+    log_rates = np.zeros(histories.num_sites)
     for contrast in design.contrasts:
         modes = tallies.posterior(contrast, prior.nudged(LOOSE_SCALE, LOOSE_SCALE)).modes
         sides = modes[:, :-1].reshape(len(modes), 2, -1)
         fitness[:, contrast.argmax()] = sides[:, 1]
+        log_rates += modes[:, -1] / len(design.contrasts)
     if design.num_conditions == 2:
         fitness[:, 0] = sides[:, 0]
-    return fitness
+    return fitness, log_rates
 
 
 def _map_block(
-    design: Design, neutral: Neutral, tokens: np.ndarray
+    design: Design, neutral: Neutral, tokens: np.ndarray, once: bool
 ) -> tuple[Histories, np.ndarray]:
-    def mapped(sites: slice | np.ndarray, fitness: np.ndarray) -> ExpectedHistory:
+    def mapped(
+        sites: slice | np.ndarray, fitness: np.ndarray, log_rates: np.ndarray | None = None
+    ) -> ExpectedHistory:
         rates, at_root = neutral.selected(fitness), design.root_condition
+        if log_rates is not None:
+            rates *= np.where(design.code.changes.synonymous, 1, np.exp(log_rates)[:, None, None])
         roots = neutral.equilibrium(fitness[:, at_root % fitness.shape[1]], at_root)
         return map_substitutions(
             design.tree, design.conditions, design.alphabet, tokens[:, sites], rates, roots
@@ -112,11 +124,10 @@ def _map_block(
     expected = mapped(slice(None), fitness)
     histories = Histories.of_codons(design.code, *expected[:3])
 
-    changes = histories.counts.sum(axis=1)
-    into_unseen = (changes * ~seen[:, residue_pairs(design.code).ends[:, 1]]).sum(axis=1)
-    doubtful = np.flatnonzero(into_unseen + 0.02 * changes.sum(axis=1) > _DOUBTFUL_CHANGES)
-    if len(doubtful):
-        again = mapped(doubtful, rough_posterior(design, neutral, histories.at(doubtful)))
+    doubts = abs(histories.counts - histories.counts.round()).max(axis=(1, 2))
+    doubtful = np.flatnonzero((doubts > _DOUBT) | (histories.counts.sum(axis=(1, 2)) > _SEVERAL))
+    if len(doubtful) and not once:
+        again = mapped(doubtful, *rough_posterior(design, neutral, histories.at(doubtful)))
         expected.counts[doubtful] = again.counts
         for whole, part in zip(
             histories, Histories.of_codons(design.code, *again[:3]), strict=True

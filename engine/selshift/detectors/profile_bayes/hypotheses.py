@@ -7,7 +7,6 @@ import numpy as np
 from selshift.detectors.profile_bayes.design import Design
 from selshift.detectors.profile_bayes.histories import Histories
 from selshift.detectors.profile_bayes.learning import Learned
-from selshift.detectors.profile_bayes.library import features_of
 from selshift.detectors.profile_bayes.mixtures import log_total
 from selshift.detectors.profile_bayes.neutral import Neutral
 from selshift.detectors.profile_bayes.prior import PPS, SCALES, Prior
@@ -15,6 +14,8 @@ from selshift.likelihood.evidence import LEFT_OUT, Fits, Gaussian
 
 NULL_KINDS = ("stable", "mild_pps", "strong_pps")
 SHIFT_KINDS = ("new_profile", "small_change", "selection_lost", "selection_gained")
+# The components under which there is selection to lose or gain. From flat to flat is no shift.
+_SELECTED = slice(2, None)
 
 
 class Evidence(NamedTuple):
@@ -52,11 +53,12 @@ def weigh(
     log_weights = mixed_weights = np.log(prior.weights)
     null = log_total(by_scale + log_weights)
     if learned:
-        found = learned.weigh(design, features_of(design, histories))
+        wholes, halves = learned.weigh(design, histories)
         rest, share = np.log([1 - learned.share, learned.share])
         mixed_weights = np.r_[log_weights + rest, share]
-        null[:, learned.levels] = np.logaddexp(null[:, learned.levels] + rest, found.wholes + share)
+        null[:, learned.levels] = np.logaddexp(null[:, learned.levels] + rest, wholes + share)
 
+    selected_weights = mixed_weights[_SELECTED] - log_total(mixed_weights[_SELECTED])
     shifts, likeliest = [], []
     for index, contrast in enumerate(design.contrasts):
         sides = [
@@ -65,7 +67,7 @@ def weigh(
         ]
         if learned:
             sides = [
-                _with_component(fits, found.sides[:, index, side], prior)
+                _with_component(fits, halves[:, index, side], prior)
                 for side, fits in enumerate(sides)
             ]
         apart = _with_shared_rate(sides[0], sides[1], prior)
@@ -75,8 +77,8 @@ def weigh(
             [
                 log_total(redrawn.reshape(len(null), -1)),
                 log_total(nudged),
-                log_total(apart[:, :, 0] + mixed_weights),
-                log_total(apart[:, 0] + mixed_weights),
+                log_total(apart[:, _SELECTED, 0] + selected_weights),
+                log_total(apart[:, 0, _SELECTED] + selected_weights),
             ]
         )
         gaussian = apart[:, : len(SCALES), : len(SCALES)] + log_weights[:, None] + log_weights

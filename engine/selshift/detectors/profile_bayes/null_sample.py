@@ -8,6 +8,7 @@ from selshift.detectors.calibration import NullSample
 from selshift.detectors.profile_bayes.design import STREAM, Design, blocks, spread
 from selshift.detectors.profile_bayes.fitting import Fit
 from selshift.detectors.profile_bayes.histories import Histories
+from selshift.detectors.profile_bayes.learning import Learned
 from selshift.detectors.profile_bayes.library import feature_table, features_of
 from selshift.detectors.profile_bayes.mixtures import log_total, pick, shares
 from selshift.detectors.profile_bayes.neutral import Neutral
@@ -20,6 +21,7 @@ from selshift.simulation.gillespie import Process, evolve
 _SITES, _SITES_IF_SHORT, _SHORT = 2048, 1024, 150
 _PROFILES = 512
 _CANDIDATES = 64
+_KEPT_IF_INVARIANT, _THINNING, _KEPT_AT_LEAST = 1 / 6, 0.1, 1 / 8
 _TEMPO_SITES = 2048
 _LEAST_TEMPO, _LEAST_TEMPO_Z = 0.15, 1.5
 
@@ -55,7 +57,8 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
         together = log_total(logs.sum(axis=0)) + np.log(_PROFILES * len(apart))
         log_ratios = (log_total(apart.T) - together).astype(float)
         missing = design.alphabet.residues[tokens[:, sources[own]]] < 0
-        return np.where(missing, design.alphabet.gap, tips), -np.logaddexp(0, log_ratios)
+        tips = np.where(missing, design.alphabet.gap, tips)
+        return _thinned(design, tips, -np.logaddexp(0, log_ratios), rng)
 
     size = min(design.block_size, max(8, 2**20 // design.tree.num_nodes))
     tips, log_weights = zip(
@@ -63,6 +66,20 @@ def simulate_null(dataset: Dataset, fit: Fit, tokens: np.ndarray, job: Job) -> N
     )
     alignment = Alignment(dataset.alignment.names, np.hstack(tips), design.alphabet)
     return NullSample(Dataset(alignment, dataset.tree, dataset.painting), np.hstack(log_weights))
+
+
+def _thinned(
+    design: Design, tips: np.ndarray, log_weights: np.ndarray, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Scoring is the slow part. So a few sites, weighted up, stand for the many that say least
+    about p-values of interest: the invariant ones, and those that are very far into the tail.
+    """
+    residues = design.alphabet.residues[tips]
+    varies = ((residues >= 0) & (residues < residues.max(axis=0))).any(axis=0)
+    chances = np.maximum(np.exp(_THINNING * log_weights), _KEPT_AT_LEAST)
+    chances = np.where(varies, chances, _KEPT_IF_INVARIANT)
+    kept = rng.random(len(chances)) < chances
+    return tips[:, kept], (log_weights - np.log(chances))[kept]
 
 
 def gene_wide_tempos(fit: Fit, job: Job) -> np.ndarray:
@@ -111,7 +128,27 @@ def _draw_profiles(fit: Fit, job: Job) -> tuple[np.ndarray, np.ndarray, np.ndarr
         )
         chosen = pick(shares(posterior.log_weights), rng.random((_PROFILES // 4, 1)))[:, 0]
         profiles[part::4] = posterior.draws[np.arange(len(chosen)), chosen]
-    return sources, profiles, PPS[components // len(SCALES)]
+    levels = components // len(SCALES)
+    if learned := fit.model.learned:
+        places, library = _library_draws(fit, learned, sources, rng), learned.libraries[0]
+        found = np.flatnonzero(places >= 0)
+        level, profile = np.divmod(places[found], len(library.profiles))
+        levels[found], profiles[found] = library.levels[level], library.profiles[profile]
+    return sources, profiles, PPS[levels]
+
+
+def _library_draws(
+    fit: Fit, learned: Learned, sites: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Each site's level and learned profile as one index, or −1 if it draws a Gaussian."""
+    model, library = fit.model, learned.libraries[0]
+    features = features_of(model.design, fit.histories.at(sites))
+    logs = np.tensordot(features, library.tables, ((1, 2), (1, 2))) + library.log_weights
+    logs += np.log(learned.share * model.null_weights[library.levels, None])
+    weights = np.outer((1 - learned.share) * model.null_weights, model.prior.weights)
+    gaussian = log_total((fit.evidence.by_scale[sites] + np.log(weights)).reshape(len(sites), -1))
+    chances = shares(np.c_[gaussian, logs.reshape(len(sites), -1)])
+    return pick(chances, rng.random((len(sites), 1)))[:, 0] - 1
 
 
 def _evolve(

@@ -33,9 +33,11 @@ def fit_prior(design: Design, neutral: Neutral, histories: Histories, job: Job) 
     densities = shares(-(((_LOG_RATES - _MEANS[:, None]) / _DEVIATIONS[:, None]) ** 2) / 2)
     beliefs = -(_MEANS**2 + np.log(_DEVIATIONS / guess.rate_deviation) ** 2)
     beliefs -= _DOUBT * len(evidence) * np.tanh((_MEANS**2 + _DEVIATIONS**2) / 2.5)
-    weights = guess.weights
+    weights, best = guess.weights, -1
     for _ in range(6):
-        best = (np.log(weights @ evidence @ densities.T).sum(axis=0) + beliefs).argmax()
+        last, best = best, (np.log(weights @ evidence @ densities.T).sum(axis=0) + beliefs).argmax()
+        if best == last:
+            break
         by_scale = np.log(evidence @ densities[best])
         weights = fitted_weights(by_scale, _IMAGINED_SITES * guess.weights, 30)
     weights += _EVEN_SHARE * (guess.weights - weights)
