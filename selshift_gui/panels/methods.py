@@ -26,7 +26,7 @@ class MethodsDialog(Dialog):
         self._document = document = session.document
         self.editor = PlanEditor(plan, document.analysis.fdr, document.dataset)
         self.body.addWidget(self.editor)
-        self.apply_button = self.add_button("Apply", self._apply_and_close)
+        self.add_button("Apply", self._apply_and_close)
         self.resize(640, 680)
 
     def perform(self) -> None:

@@ -164,5 +164,6 @@ class RivalsDialog(Dialog):
     def _on_compared(self, found: Analysis) -> None:
         document = self._session.document
         document.amend(runs={**document.analysis.runs, **found.runs}, comparison=found.comparison)
+        self._session.findings.prefer(self._plan.methods[0])
         self.compared.emit()
         self.accept()

@@ -15,7 +15,7 @@ from selshift_gui.session import Session
 from selshift_gui.views.sketch_view import SketchView
 from selshift_gui.widgets import STRETCH, Callout, column, frame, paragraph, scrolling
 
-_SURROUNDINGS = 290
+_SURROUNDINGS = 260
 
 
 class TanglegramDialog(Dialog):

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QSplitter, QTabWidget, QW
 
 from selshift.analysis.analysis import Analysis
 from selshift.detectors.registry import DETECTORS
+from selshift.report.export import FORMATS
 from selshift.report.table import SiteColumn
 from selshift.runtime.errors import SelShiftError
-from selshift.runtime.files import write_file
 from selshift.runtime.job import Job
 from selshift.scan.outputs import METHODS_TEXT
 from selshift.scan.overview import HISTOGRAM_BINS, Overview, overview
@@ -86,10 +86,10 @@ class ScanWindow(QWidget):
         self.method.setAccessibleName("Method")
         self._findings, summary = Line("heading"), Line("muted")
         summary.setText(self.results.summary)
-        self.save_qq_button = button("Save QQ plot…", self._save_qq)
+        self.figure_button = button("Save figure…", self._save_figure)
         self.copy_button = button("Copy methods paragraph", self._copy_methods)
         words = column(self._findings, summary, spacing=1)
-        layout = row(self.method, words, self.save_qq_button, self.copy_button, spacing=12)
+        layout = row(self.method, words, self.figure_button, self.copy_button, spacing=12)
         layout.setContentsMargins(12, 9, 12, 9)
         layout.setStretch(1, 1)
         return frame(layout)
@@ -136,7 +136,6 @@ class ScanWindow(QWidget):
     def _plot(self, found: Overview | None) -> None:
         self.manhattan.plot(found)
         points = found.qq if found else None
-        self.save_qq_button.setEnabled(points is not None)
         self._checks.setVisible(not found or points is not None)
         if not (found and points):
             self.qq.plot()
@@ -188,21 +187,16 @@ class ScanWindow(QWidget):
         QApplication.clipboard().setText(text)
         self._about.setText("Copied the methods paragraph.")
 
-    def _save_qq(self) -> None:
-        found = self.manhattan.overview
-        kinds: dict[tuple[str, ...], str] = {
-            (f".{kind}",): f"{kind.upper()} figure" for kind in ("pdf", "svg", "png")
-        }
-        if found and found.qq and (path := ask_where_to_save(self, "Save the plot", "qq", kinds)):
-            points, kind = found.qq, path.suffix[1:].lower()
-
-            def work(job: Job) -> None:
-                from selshift.report.figure.plots import qq_figure
-                from selshift.report.figure.style import rendered
-
-                write_file(path, rendered(partial(qq_figure, points), kind, []))
-
-            self.runner.start("Drawing", work, lambda _: self._about.setText(f"Saved {path.name}."))
+    def _save_figure(self) -> None:
+        method = self.method.currentData()
+        kinds = {each.endings: each.title for each in FORMATS.values() if each.group == "Figure"}
+        if path := ask_where_to_save(self, "Save the figure", method, kinds):
+            self.runner.start(
+                "Drawing",
+                lambda job: self.results.save_figure(path, method, job),
+                lambda _: self._about.setText(f"Saved {path.name}."),
+                essential=True,
+            )
 
     def _show_error(self, error: Exception) -> None:
         if not isinstance(error, InputMoved):

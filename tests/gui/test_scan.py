@@ -66,13 +66,13 @@ def test_verdicts_sorting_and_handing_on(user, genome, pick, tmp_path):
     user.click(window.copy_button)
     assert "Of 5 alignments, 4 were analysed" in QApplication.clipboard().text()
     pick(tmp_path / "qq.svg")
-    user.click(window.save_qq_button)
+    user.click(window.figure_button)
     assert "Expected" in (tmp_path / "qq.svg").read_text("utf-8")
 
     window.method.setCurrentIndex(1)
     user.settle()
     assert window.genes.current == 3
-    assert len(window.manhattan.overview.places) and not window.save_qq_button.isEnabled()
+    assert len(window.manhattan.overview.places) and not window.qq.isVisible()
 
 
 def test_moved_alignments_are_asked_for(user, genome, tmp_path, monkeypatch):
