@@ -204,3 +204,7 @@ def test_a_scan_is_drawn_and_spares_the_users_files(genome, tmp_path, capsys):
     assert f">{best}<" in figure.read_text("utf-8") and "Expected" in figure.read_text("utf-8")
     with pytest.raises(SelShiftError, match="Pelican was not run"):
         results.save_figure(figure, "pelican")
+    (genome.output / "methods.txt").write_text("my wording")
+    assert main(genome.command("--method", "multinomial")) == 0
+    assert "will be kept as methods-kept.txt" in capsys.readouterr().err
+    assert [path.read_text() for path in genome.output.glob("*kept*")] == ["my wording"]

@@ -51,21 +51,27 @@ def earlier_record(folder: PathLike) -> dict[str, Any]:
     return {}
 
 
+def earlier_files(folder: Path) -> dict[str, bool]:
+    """Those that are left of the earlier run's, and whether each is as it was written."""
+    written = earlier_record(folder).get("files", {})
+    left = (path for path in folder.glob("*") if path.name in written)
+    return {path.name: checksum(path) == written[path.name] for path in left}
+
+
 def write_run(
     folder: PathLike, kind: str, contents: Mapping[str, bytes], record: Mapping[str, Any]
 ) -> list[Notice]:
     """Write these files and `run.json` in place of an earlier run's: all of them, or none."""
     check_folder(folder, kind)
     folder, earlier = Path(folder), earlier_record(folder)
-    written = earlier.get("files", {})
-    present = {path.name: path for path in folder.glob("*") if path.is_file()}
-    ours = {name for name in present.keys() & written if checksum(present[name]) == written[name]}
+    present = {name: folder / name for name in (*contents, RECORD) if (folder / name).is_file()}
+    ours = [name for name, unchanged in earlier_files(folder).items() if unchanged]
     files = {name: hashlib.sha256(content).hexdigest() for name, content in contents.items()}
     contents = {**contents, RECORD: json_bytes({"kind": kind, **record, "files": files})}
     copies, notices = {}, []
-    for name in sorted((present.keys() & contents) - ours - ({RECORD} if earlier else set())):
+    for name in sorted(present.keys() - {*ours, *[RECORD] * bool(earlier)}):
         path = present[name]
-        copy = unused_name(path.with_stem(f"{path.stem}-kept"))
+        copy = kept_name(path)
         try:
             copies[copy.name] = path.read_bytes()
         except OSError as error:
@@ -73,10 +79,14 @@ def write_run(
         text = f"{path} was your own file, or had your changes. It is now {copy.name}."
         notices.append(Notice("method", text, warning=True))
     write_folder(folder, copies | contents)
-    for name in ours - contents.keys():
+    for name in set(ours) - contents.keys():
         with suppress(OSError):
-            present[name].unlink()
+            (folder / name).unlink()
     return notices
+
+
+def kept_name(path: Path) -> Path:
+    return unused_name(path.with_stem(f"{path.stem}-kept"))
 
 
 def unused_name(path: Path) -> Path:

@@ -5,16 +5,18 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from selshift.analysis.strict_json import json_bytes
 from selshift.detectors.interface import Detector
 from selshift.detectors.registry import DETECTORS
+from selshift.formats.files import checksum
 from selshift.report.delimited import plain_text
-from selshift.report.folders import RECORD, check_folder, earlier_record
+from selshift.report.folders import RECORD, check_folder, earlier_files, earlier_record, kept_name
 from selshift.runtime.errors import SelShiftError
 from selshift.scan.checkpoint import DIGEST_LENGTH, FOLDER, RESUME
 from selshift.scan.ledger import Ledger
@@ -45,6 +47,10 @@ def check_output(output: Path, inputs: Iterable[Path]) -> None:
             )
 
 
+def edited_results(output: Path) -> list[Path]:
+    return sorted(output / name for name, same in earlier_files(output).items() if not same)
+
+
 class Drafts:
     """New results, which replace all the old ones only when all are on the disk."""
 
@@ -71,14 +77,19 @@ class Drafts:
             file.flush()
             os.fsync(file.fileno())
 
-    def publish(self, contents: Mapping[str, bytes]) -> None:
-        """Add these small files, and put everything in its place."""
+    def publish(self, contents: Mapping[str, bytes], record: Mapping[str, Any]) -> None:
+        """Add these small files and the record, and put everything in its place."""
         for name, content in contents.items():
             with self.open(name) as file:
                 file.write(content)
+        files = {name: checksum(self._draft(name)) for name in self._names if name != LOCATIONS}
+        with self.open(RECORD) as file:
+            file.write(json_bytes({**record, "files": files}))
+        for path in edited_results(self._output):
+            path.rename(kept_name(path))
         for name in _RESULTS:
             (self._output / name).unlink(missing_ok=True)
-        for name in sorted(self._names, key=RECORD.__eq__):
+        for name in self._names:
             self._draft(name).replace(self._output / name)
 
     def _draft(self, name: str) -> Path:

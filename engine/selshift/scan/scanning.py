@@ -19,6 +19,7 @@ from selshift.data.notice import Notice, counted
 from selshift.detectors.interface import DEFAULT_FDR, Options
 from selshift.detectors.registry import DEFAULT_METHODS
 from selshift.formats.writers import nhx_text
+from selshift.report.folders import kept_name
 from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import PathLike, write_file
 from selshift.runtime.job import Job
@@ -122,6 +123,13 @@ class Scan:
 
     def earlier_work(self) -> list[Notice]:
         """What the results folder already holds."""
+        edited = (
+            Notice("read", f"{path} was edited, and will be kept as {kept_name(path).name}.", True)
+            for path in outputs.edited_results(self.output)
+        )
+        return [*self._reuse(), *edited]
+
+    def _reuse(self) -> list[Notice]:
         if finished := sum(map(self.checkpoint.has, self.genes)):
             text = f"Reusing {counted(finished, 'finished gene')}."
             if rest := len(self.genes) - finished:
@@ -221,7 +229,6 @@ class Scan:
                 merge.write(parquet, tsv, job)
             record = scan_record(genome, ledger, self.fdr, merge.num_filtered, simulated)
             contents = outputs.gene_files(ledger.table()) | {
-                outputs.RECORD: json_bytes(record),
                 outputs.METHODS_TEXT: str(scan_methods_text(genome, record)).encode(),
                 outputs.LOCATIONS: json_bytes({r: str(p) for r, p in genome.paths.items()}),
             }
@@ -229,7 +236,7 @@ class Scan:
                 contents[outputs.PAINTED_TREE] = nhx_text(species.tree, species.painting).encode()
             for detector in ledger.detectors:
                 contents |= outputs.enrichment_files(ledger, detector, self.fdr)
-            drafts.publish(contents)
+            drafts.publish(contents, record)
 
 
 @contextmanager
