@@ -176,3 +176,10 @@ def test_plain_names_stay_distinct():
 @pytest.mark.parametrize("name", ["$0e0", "Isolate #3.1"])
 def test_a_quoted_name_that_looks_like_an_omega_is_kept(name):
     assert read(f"('{name}':1,b:1,c:1);").tree.tip_names == (name, "b", "c")
+
+
+@pytest.mark.parametrize("name", ["x{}a", "x{}", "x{y}a", "isolate #1 b"])
+def test_only_the_end_of_a_quoted_name_can_be_a_mark(name):
+    read = TreeFile(f"('{name}':0.1,'b{{Test}}':0.2,c:0.3);").read()
+    assert read.tree.tip_names == (name, "b", "c")
+    assert read.painting.branches.tolist() == [0, 0, 1, 0]

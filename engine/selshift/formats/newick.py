@@ -130,7 +130,7 @@ class _Nodes:
         label, _, length = plain.partition(":")
         if quoted:
             name = unquoted(quoted)
-            if self._marked and (inner or self._names_hold_marks):
+            if self._marked and (inner or (self._names_hold_marks and _only_ends_in_marks(name))):
                 stripped = self._without_marks(node, name, glued=True)
                 # What only looks like codeml's ω is part of a quoted name.
                 if inner or node in self.marks.branches or node in self.marks.clades:
@@ -176,6 +176,12 @@ class _Nodes:
             return ""
 
         return _MARK.sub(take, text)
+
+
+def _only_ends_in_marks(name: str) -> bool:
+    """What looks like a mark in the middle of a quoted name is part of it, and so is `{}`."""
+    first = _MARK.search(name)
+    return bool(first and first[3] != "" and not _MARK.sub("", name[first.start() :]).strip())
 
 
 def _rounded(support: re.Match[str] | None) -> str:
