@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from selshift.data.notice import Notice
 from selshift.report.export import FORMATS, export
 from selshift.runtime.job import Job
-from selshift_gui.file_dialogs import ask_where_to_save
+from selshift_gui.file_dialogs import ask_where_to_save, extensions
 from selshift_gui.messages import tell
 from selshift_gui.session import Session
 from selshift_gui.warmup import EVIDENCE
@@ -21,9 +21,7 @@ def export_as(session: Session, parent: QWidget, formats: Sequence[str], **optio
     path = ask_where_to_save(parent, "Export", document.title, kinds)
     if not path:
         return False
-    chosen = next(
-        (each for each in offered if path.name.lower().endswith(each.endings)), offered[0]
-    )
+    chosen = next(each for each in offered if path.name.lower().endswith(extensions(each.endings)))
     analysis, findings = document.analysis, session.findings
     if document.path:
         options["analysis_file"] = document.path.name

@@ -29,24 +29,26 @@ def ask_for_folder(parent: QWidget, title: str) -> Path | None:
 def ask_where_to_save(
     parent: QWidget, title: str, stem: str, kinds: Mapping[tuple[str, ...], str]
 ) -> Path | None:
-    """A path with one of the endings of `kinds`, each of which lists its usual ending first."""
-    # An ending that is more than an extension, such as all_sites.tsv, is only a suggestion.
-    usual = {
-        f"{about} (*{' *'.join(endings)})": "_" * (endings[0][0] != ".") + endings[0]
-        for endings, about in kinds.items()
-    }
-    first = next(iter(usual.values()))
-    suggestion = Path(_folder(), re.sub(r'[\\/:*?"<>|]', "_", stem) + first)
-    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(usual))
+    """A path with an extension of one of `kinds`, each of which lists its usual ending first."""
+    filters = {f"{about} (*{' *'.join(extensions(each))})": each for each, about in kinds.items()}
+    usual = next(iter(kinds))
+    ending = usual[0] if usual[0].startswith(".") else f"_{usual[0]}"
+    suggestion = Path(_folder(), re.sub(r'[\\/:*?"<>|]', "_", stem) + ending)
+    name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggestion), ";;".join(filters))
     if not name:
         return None
-    if first.startswith(".") and not any(map(name.lower().endswith, kinds)):
-        name += usual.get(chosen, first)
+    if not any(name.lower().endswith(extensions(each)) for each in kinds):
+        name += extensions(filters.get(chosen, usual))[0]
         # The file dialog asked only about the name as it was typed.
         question = f"{Path(name).name} already exists. Replace it?"
         if Path(name).exists() and not ask(parent, question, ["Replace"]):
             return None
     return _used(name)
+
+
+def extensions(endings: tuple[str, ...]) -> tuple[str, ...]:
+    """Of an ending such as all_sites.tsv, the rest is only a suggestion. A folder has none."""
+    return tuple(Path(f"name{ending}").suffix for ending in endings)
 
 
 def _folder() -> str:

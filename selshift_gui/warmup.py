@@ -95,7 +95,7 @@ class Warmup:
         pipe: Connection | None = None
         while step := self._next_step():
             with suppress(Exception):
-                if not _receipt(step).exists() and (pipe := pipe or self._new_child()):
+                if not receipt(step).exists() and (pipe := pipe or self._new_child()):
                     pipe.send(step)
                     pipe.recv()
             with self._state:
@@ -129,12 +129,13 @@ def _serve(pipe: Connection) -> None:
         while step := pipe.recv():
             with suppress(Exception):
                 _steps()[step](Job(threads=1))
-                _receipt(step).parent.mkdir(parents=True, exist_ok=True)
-                _receipt(step).touch()
+                receipt(step).parent.mkdir(parents=True, exist_ok=True)
+                receipt(step).touch()
             pipe.send(step)
 
 
-def _receipt(step: str) -> Path:
+def receipt(step: str) -> Path:
+    """The file that exists once a child has compiled the step."""
     return _receipts() / step
 
 

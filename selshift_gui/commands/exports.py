@@ -14,7 +14,8 @@ from selshift_gui.panels.methods_text import MethodsTextDialog
 from selshift_gui.session import Session
 
 _TABLES = ("tsv", "csv", "xlsx")
-_ELSEWHERE = (*_TABLES, "html", "methods", "selshift")
+_RIVAL_FIGURES = ("robustness-pdf", "robustness-svg", "robustness-png")
+_ELSEWHERE = (*_TABLES, *_RIVAL_FIGURES, "html", "methods", "selshift")
 _SUBMENUS = {
     "For Structure and Alignment &Viewers": ("Viewer",),
     "Tree and &Alignment": ("Data",),
@@ -41,6 +42,7 @@ class ExportCommands(QObject):
             for name, found in FORMATS.items()
             if name not in _ELSEWHERE and found.group != "Figure"
         }
+        self.others[_RIVAL_FIGURES[0]] = self._exporter("Figure…", *_RIVAL_FIGURES)
         self._submenus = [
             fill(
                 QMenu(title, owner),

@@ -165,12 +165,12 @@ def test_help_opens(user, item):
 def test_a_child_compiles_once_and_runs_wait_for_it(monkeypatch):
     monkeypatch.setattr(warmup, "_FIRST", ("multinomial",))
     monkeypatch.setattr(warmup, "_steps", lambda: {"multinomial": lambda job: None})
-    warmup._receipt("multinomial").unlink(missing_ok=True)
+    warmup.receipt("multinomial").unlink(missing_ok=True)
     for children in 1, 0:
         warming = warmup.Warmup()
         warming.start()
         warming.wait(Job(), "multinomial")
-        assert warmup._receipt("multinomial").exists()
+        assert warmup.receipt("multinomial").exists()
         warming.close()
         assert len(warming._children) == children
 

@@ -52,6 +52,10 @@ def test_rivals_are_gathered_compared_linked_and_saved(user, small, pick, tmp_pa
     pick(tmp_path / "gene_robustness.tsv")
     user.menu("File", "Export", "Comparison of Trees", "Sites under each tree")
     assert len((tmp_path / "gene_robustness.tsv").read_text().splitlines()) == 101
+    for typed, written, start in ("a.png", "a.png", b"\x89PNG"), ("b", "b.pdf", b"%PDF"):
+        pick(tmp_path / typed)
+        user.menu("File", "Export", "Comparison of Trees", "Figure")
+        assert (tmp_path / written).read_bytes().startswith(start)
     assert user.window.save(tmp_path / "work.selshift")
     assert len(open_analysis(tmp_path / "work.selshift").comparison.trees) == 5
 
