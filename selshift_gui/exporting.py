@@ -13,6 +13,8 @@ from selshift_gui.messages import tell
 from selshift_gui.session import Session
 from selshift_gui.warmup import EVIDENCE
 
+RIVAL_FIGURES = ("robustness-pdf", "robustness-svg", "robustness-png")
+
 
 def export_as(session: Session, parent: QWidget, formats: Sequence[str], **options: Any) -> bool:
     """Whether the user chose a file, whose ending picks one of the formats."""
@@ -26,7 +28,9 @@ def export_as(session: Session, parent: QWidget, formats: Sequence[str], **optio
     if document.path:
         options["analysis_file"] = document.path.name
     # Naming a method whose result is out of date would leave the others out.
-    if chosen.group in ("Viewer", "Report") and findings.method not in findings.stale:
+    compared = analysis.comparison and findings.method in analysis.comparison.methods
+    of_one = chosen.group in ("Viewer", "Report") or (chosen.name in RIVAL_FIGURES and compared)
+    if of_one and findings.method not in findings.stale:
         options["method"] = findings.method
 
     def work(job: Job) -> list[Notice]:

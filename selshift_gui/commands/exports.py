@@ -8,14 +8,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from selshift.report.export import FORMATS
 from selshift_gui.actions import action, fill
-from selshift_gui.exporting import export_as
+from selshift_gui.exporting import RIVAL_FIGURES, export_as
 from selshift_gui.panels.figure import FigureDialog
 from selshift_gui.panels.methods_text import MethodsTextDialog
 from selshift_gui.session import Session
 
 _TABLES = ("tsv", "csv", "xlsx")
-_RIVAL_FIGURES = ("robustness-pdf", "robustness-svg", "robustness-png")
-_ELSEWHERE = (*_TABLES, *_RIVAL_FIGURES, "html", "methods", "selshift")
+_ELSEWHERE = (*_TABLES, *RIVAL_FIGURES, "html", "methods", "selshift")
 _SUBMENUS = {
     "For Structure and Alignment &Viewers": ("Viewer",),
     "Tree and &Alignment": ("Data",),
@@ -42,7 +41,7 @@ class ExportCommands(QObject):
             for name, found in FORMATS.items()
             if name not in _ELSEWHERE and found.group != "Figure"
         }
-        self.others[_RIVAL_FIGURES[0]] = self._exporter("Figure…", *_RIVAL_FIGURES)
+        self.others[RIVAL_FIGURES[0]] = self._exporter("Figure…", *RIVAL_FIGURES)
         self._submenus = [
             fill(
                 QMenu(title, owner),

@@ -88,6 +88,7 @@ class RivalsPane(Page):
 
     def _on_method(self) -> None:
         self._chosen = self.methods.currentData()
+        self._findings.prefer(self.methods.currentData())
         self._refresh()
 
     def _on_cell(self, index: QModelIndex) -> None:
