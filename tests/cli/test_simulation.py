@@ -42,6 +42,14 @@ def test_simulate_never_overwrites_a_real_gene(folder, capsys):
     assert (folder / "alignment.fasta").read_text() == ">mine\nATG\n"
 
 
+def test_simulate_replaces_its_own_files_unless_they_were_edited(folder):
+    for seed in "12":
+        assert main(["simulate", "mine.nwk", "--seed", seed, "-o", "out"]) == 0
+    (folder / "out/tree.nhx").write_text("(edited);")
+    assert main(["simulate", "mine.nwk", "-o", "out"]) == 1
+    assert (folder / "out/tree.nhx").read_text() == "(edited);"
+
+
 @pytest.mark.parametrize(
     ("command", "cause"),
     [

@@ -1,12 +1,13 @@
 """The files that a simulation reads and writes."""
 
+import hashlib
 import json
 from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from selshift.formats.files import about, read_file
+from selshift.formats.files import about, checksum, read_file
 from selshift.formats.profiles import profile_weights
 from selshift.formats.writers import fasta_text, nhx_text
 from selshift.models.preferences import as_profiles
@@ -14,6 +15,8 @@ from selshift.runtime.errors import SelShiftError
 from selshift.runtime.files import PathLike, write_folder
 from selshift.simulation.simulator import Simulation
 from selshift.version import __version__
+
+_RECORD = "simulation.json"
 
 
 def read_profiles(path: PathLike) -> np.ndarray:
@@ -26,7 +29,7 @@ def read_profiles(path: PathLike) -> np.ndarray:
 def write_simulation(simulation: Simulation, folder: PathLike) -> None:
     """Write `alignment.fasta`, `tree.nhx`, `truth.tsv` and `simulation.json`.
 
-    They replace only those of an earlier simulation: a real gene may have the same file names.
+    They replace only an earlier simulation's unchanged files: a real gene may have the same names.
     """
     dataset, truth = simulation.dataset, simulation.truth
     record = {
@@ -41,19 +44,20 @@ def write_simulation(simulation: Simulation, folder: PathLike) -> None:
         "base_frequencies": truth.mutation.frequencies.tolist(),
         "mutation_rates": truth.mutation.rates.tolist(),
     }
-    texts = {
-        "alignment.fasta": fasta_text(dataset.alignment),
-        "tree.nhx": nhx_text(dataset.tree, dataset.painting),
-        "truth.tsv": _truth_text(simulation),
-        "simulation.json": json.dumps(record, indent=2) + "\n",
+    contents = {
+        "alignment.fasta": fasta_text(dataset.alignment).encode(),
+        "tree.nhx": nhx_text(dataset.tree, dataset.painting).encode(),
+        "truth.tsv": _truth_text(simulation).encode(),
     }
-    if not (Path(folder) / "simulation.json").exists():
-        for name in (name for name in texts if (Path(folder) / name).exists()):
+    earlier = Path(folder, _RECORD).read_bytes() if Path(folder, _RECORD).is_file() else b""
+    for path in (Path(folder, name) for name in contents):
+        if path.is_file() and checksum(path).encode() not in earlier:
             raise SelShiftError(
-                f"{Path(folder) / name} is not from a simulation, and would be overwritten. "
+                f"{path} is your own file, or has your changes, and would be overwritten. "
                 "Choose another folder."
             )
-    write_folder(folder, {name: text.encode() for name, text in texts.items()})
+    record["files"] = {name: hashlib.sha256(data).hexdigest() for name, data in contents.items()}
+    write_folder(folder, contents | {_RECORD: f"{json.dumps(record, indent=2)}\n".encode()})
 
 
 def _truth_text(simulation: Simulation) -> str:
