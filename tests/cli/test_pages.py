@@ -42,18 +42,40 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
+def run_examples(pages):
+    """All but those that need a cluster, a peer, the paper's trees or minutes."""
+    text = "".join((DOCS / f"{page}.md").read_text("utf-8") for page in pages.split())
+    names = {"__name__": "__main__", "selshift": selshift, "dataset": selshift.example()}
+    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        if language == "python" and "dask" not in code:
+            exec(code, names)
+        elif not language and not re.search("dask|--paper|tree-experiment", code):
+            for line in code.replace("\\\n", "").splitlines():
+                program, *words = shlex.split(line, comments=True)
+                assert "codeml null.ctl" in line or (program, main(words)) == ("selshift", 0), line
+
+
 @pytest.mark.parametrize("pages", ["commands inputs traits", "outputs file-format", "scan"])
 def test_the_examples_run(folder, pages):
-    text = "".join((DOCS / f"{page}.md").read_text("utf-8") for page in pages.split())
-    for language, code in re.findall(r"^```(\w*)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        if "dask" in code:
-            continue  # It needs a cluster.
-        if language == "python":
-            exec(code, {"__name__": "__main__"})
-        elif not language:
-            for program, *words in map(shlex.split, code.splitlines()):
-                assert (program, main(words)) == ("selshift", 0), words
+    run_examples(pages)
     assert (folder / "results/sites.tsv").exists()
+
+
+@pytest.mark.parametrize(
+    "pages", ["trees branch-lengths", "methods/branch-site robustness", "simulation benchmark"]
+)
+def test_the_slower_examples_run_on_a_tiny_gene(tmp_path, monkeypatch, pages):
+    monkeypatch.chdir(tmp_path)
+    for name in "tree.nwk", "mine.nwk", "painted.nhx", "tree.nhx", "first.nhx", "second.nhx":
+        Path(name).write_text("((Mus #1:.3,B:.2):.1,(C #1:.2,D:.3):.1,E:.2);")
+    Path("bootstrap.nwk").write_text("((Mus,C),(B,D),E);")
+    Path("traits.csv").write_text("Mus,1\nB,0\nC,1\nD,0\nE,0\n")
+    painted = selshift.load_tree("tree.nhx")
+    gene = selshift.simulate(painted.tree, painted.painting, 50, 10).dataset.alignment
+    for name in "gene.fasta", "alignment.fasta":
+        Path(name).write_text(fasta_text(gene))
+    run_examples(pages)
+    assert Path("results/sites.tsv").exists()
 
 
 @pytest.mark.parametrize("name", COMMANDS)
