@@ -29,7 +29,7 @@ _FILES = """
     *Qt*Network* *Qt*OpenGL* *Qt*Pdf* *Qt*Qml* *Qt*Quick* *Qt*VirtualKeyboard*
 """.split()  # noqa: SIM905
 
-# Qt's plugins, by folder. The desktop portal gives Linux its own file dialogs.
+# Qt's plugins, by folder.
 _PLUGINS = {
     "iconengines": ["svg"],
     "imageformats": ["svg"],
@@ -44,7 +44,7 @@ _PLUGINS = {
 SYSTEM_LIBRARIES = [
     f"lib{name}.so*"
     for name in """
-        bz2 crypto expat ffi lzma ssl uuid
+        bz2 crypto ffi lzma ssl uuid
         xcb-cursor xcb-icccm xcb-image xcb-keysyms xcb-render-util xcb-util
     """.split()  # noqa: SIM905
 ]
