@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # On Debian, with micromamba: build the Windows installer under Wine, and install and test it there.
-# The result is for checking. It has an older Qt than a release, and a library that only Wine needs.
+# The result is for checking. It has an older Qt than a release.
 #
 #   packaging/wine.sh                 everything
 #   packaging/wine.sh python ARG...   Windows Python, as in: packaging/wine.sh python -m pytest
@@ -30,6 +30,7 @@ set_up() {
         --python-platform x86_64-pc-windows-msvc -r requirements.lock --overrides "$home/older.txt"
     for folder in "" /engine /resources; do on_z "$PWD$folder"; done >"$python/Lib/site-packages/selshift.pth"
     winecfg -v win10 2>/dev/null
+    cp "$python/ucrtbase.dll" "$WINEPREFIX/drive_c/windows/system32/" # Wine's own lacks functions.
     # Libraries written in Rust want one function that Wine 8 has under another name.
     printf '%s\n' EXPORTS 'ProcessPrng = advapi32.SystemFunction036' >"$home/random.def"
     x86_64-w64-mingw32-as -o "$home/empty.o" /dev/null
@@ -44,7 +45,6 @@ if [ "${1:-}" = python ]; then
     windows "$@"
 else
     windows packaging/build.py freeze
-    cp "$python/ucrtbase.dll" build/windows/frozen/SelShift/selshift-runtime/
     .venv/bin/python packaging/build.py pack --system windows
     windows packaging/build.py verify
 fi
