@@ -25,6 +25,14 @@ def test_one_name_that_cannot_be_written_stops_all(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["second"]
 
 
+@pytest.mark.skipif(os.name != "nt", reason="only Windows holds open files")
+def test_one_open_file_stops_all(tmp_path):
+    write_folder(tmp_path, {"first": b"old", "second": b"old"})
+    with (tmp_path / "second").open(), pytest.raises(SelShiftError, match="another program"):
+        write_folder(tmp_path, {"first": b"new", "second": b"new"})
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old", b"old"]
+
+
 def test_dying_while_writing_leaves_the_old_file(tmp_path):
     (tmp_path / "work").write_bytes(b"old")
     code = (

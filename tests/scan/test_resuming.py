@@ -46,6 +46,18 @@ def test_a_full_disk_at_any_write_loses_nothing(genome, tmp_path, monkeypatch, a
     assert stopped > 10
 
 
+@pytest.mark.skipif(os.name != "nt", reason="only Windows holds open files")
+def test_a_table_that_is_open_elsewhere_keeps_all_the_old_results(genome, analysed):
+    genome.scan()
+    before = digests(genome.output)
+    with (
+        (genome.output / "genes.tsv").open(),
+        pytest.raises(SelShiftError, match="is open in"),
+    ):
+        genome.scan(fdr=0.2)
+    assert digests(genome.output) == before
+
+
 def test_only_what_changed_is_computed_again(genome, tmp_path, analysed, capsys):
     def computed(*options):
         analysed.clear()

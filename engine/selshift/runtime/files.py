@@ -27,6 +27,7 @@ def write_folder(folder: PathLike, contents: Mapping[str, bytes]) -> None:
         for name, content in contents.items():
             path = folder / name
             target = Path(os.path.realpath(path))  # A link stays a link.
+            check_not_in_use(target)
             drafts[target] = target.with_name(f".selshift-{os.urandom(8).hex()}.part")
             _write_draft(drafts[target], target, content)
         for path, draft in drafts.items():
@@ -39,6 +40,18 @@ def write_folder(folder: PathLike, contents: Mapping[str, bytes]) -> None:
                 draft.unlink()
     for parent in {target.parent for target in drafts}:
         _flush_names(parent)
+
+
+def check_not_in_use(path: Path) -> None:
+    """Windows can neither replace nor delete a file that a program has open, nor rename it."""
+    if os.name == "nt" and path.is_file():
+        try:
+            path.replace(path)
+        except PermissionError:
+            raise SelShiftError(
+                f"Cannot replace {path}: it is open in another program, or is protected. Close it "
+                "there, and try again."
+            ) from None
 
 
 def _write_draft(draft: Path, target: Path, content: bytes) -> None:

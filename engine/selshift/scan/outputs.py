@@ -18,6 +18,7 @@ from selshift.formats.files import checksum
 from selshift.report.delimited import plain_text
 from selshift.report.folders import RECORD, check_folder, earlier_files, earlier_record, kept_name
 from selshift.runtime.errors import SelShiftError
+from selshift.runtime.files import check_not_in_use
 from selshift.scan.checkpoint import DIGEST_LENGTH, FOLDER, RESUME
 from selshift.scan.ledger import Ledger
 from selshift.scan.tsv import tsv_bytes
@@ -87,6 +88,8 @@ class Drafts:
             file.write(json_bytes({**record, "files": files}))
         for path in edited_results(self._output):
             path.rename(kept_name(path))
+        for name in _RESULTS:
+            check_not_in_use(self._output / name)
         for name in _RESULTS:
             (self._output / name).unlink(missing_ok=True)
         for name in self._names:
