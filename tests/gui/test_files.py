@@ -278,7 +278,7 @@ def test_every_format_of_the_engine_can_be_exported(user, gene, pick, tmp_path):
     assert not user.dialog.preview.image.isNull()
     pick(tmp_path / "figure.svg")
     user.confirm()
-    assert gene.tree.tip_names[0].split("_")[0] in (tmp_path / "figure.svg").read_text()
+    assert gene.tree.tip_names[0].split("_")[0] in (tmp_path / "figure.svg").read_text("utf-8")
 
 
 def test_the_layout_is_remembered(styled, gene):

@@ -67,8 +67,8 @@ def test_the_alignment_shows_each_tips_own_residue_on_its_row(user):
         y = user.bench.tree.position_of(dataset.tree.tips[row]).y()
         for column in view.columns[:-1]:
             fill = residue_fill(dataset.alignment.sequence(row)[column])
-            seen = image.pixelColor(view.left_of(column), y).getRgb()
-            assert np.allclose(seen, QColor(fill).getRgb(), atol=4)  # A wide letter may tinge it.
+            across = range(view.left_of(column), view.left_of(column + 1))  # A letter hides some.
+            assert QColor(fill) in [image.pixelColor(x, y) for x in across]
 
 
 def test_drawing_from_arrays_equals_drawing_one_by_one():
