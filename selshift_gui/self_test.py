@@ -26,7 +26,7 @@ import selshift
 from selshift.detectors.registry import DEFAULT_METHODS, DETECTORS
 from selshift_gui.panels.manual import licences_page, show_manual
 from selshift_gui.style.theme import ICONS
-from selshift_gui.warmup import EVIDENCE, TREE
+from selshift_gui.warmup import EVIDENCE, TREE, receipt
 from selshift_gui.window import MainWindow
 
 if TYPE_CHECKING:
@@ -142,6 +142,8 @@ class _Checks:
         assert window.workbench
         window.workbench.running.run.trigger()
         self._wait_for(lambda: self._analysis.runs)
+        kept = all(receipt(method).exists() for method in self._analysis.runs)
+        _require(kept, "Kernels could not be compiled in the background, or could not be kept.")
         return ", ".join(self._analysis.runs)
 
     def _read_manual(self) -> str:
