@@ -16,6 +16,7 @@ from layout import CONTENTS, PACKAGING, SYSTEM, VERSION, bundle, download, icons
 WINDOW = "selshift-gui.exe"
 
 _INSTALLER = "windows-setup.exe"
+_SUSPENDED = 4
 _UNINSTALL_KEY = r"Software\Microsoft\Windows\CurrentVersion\Uninstall\SelShift"
 _OPEN_KEY = r"Software\Classes\SelShift.Analysis\shell\open\command"
 
@@ -83,17 +84,18 @@ def verify() -> None:
         # Windows runs a copy of the uninstaller too, but would not wait for it.
         uninstaller = shutil.copy(folder / "uninstall.exe", parent)
         uninstall = f'"{uninstaller}" /S _?={folder}'
-        window = subprocess.Popen([folder / WINDOW])
+        # Neither may touch a SelShift that is running.
+        window = subprocess.Popen([folder / WINDOW], creationflags=_SUSPENDED)
         try:
             assert all(subprocess.run(each).returncode for each in (install, uninstall))
         finally:
-            run("taskkill", "/F", "/T", "/PID", str(window.pid))
+            window.kill()
             window.wait()
         subprocess.run(uninstall, check=True)
         assert list(folder.iterdir()) == [own] and not menu.exists()
         assert not any(map(_registered, (r"Software\Classes\.selshift", _OPEN_KEY)))
         assert not _registered(_UNINSTALL_KEY, "DisplayVersion")
-    print("Installed, upgraded and uninstalled.")
+    print("Installed, upgraded, tested and uninstalled.")
 
 
 def _registered(key: str, name: str = "") -> str | None:
