@@ -36,7 +36,7 @@ KNOWN_SITES = {
     "hiv": (65, 67, 70, 100, 103, 151, 181, 184, 188, 190),
 }
 # The method was tuned on other seeds.
-SEED = 100
+SEED = 2027
 
 
 def row(*cells):
@@ -123,7 +123,7 @@ def proteins():
     compare(designs, ("shift", "gbgc"), rey_profiles(), sites=1500, proteins=True)
 
 
-def calibration_row(title, datasets, truths):
+def calibration_row(title, datasets, truths, oracles=None):
     """Each gene is analysed alone, and the sites of all are pooled."""
     analyses = [detect(each, job=Job(threads=1, seed=n)) for n, each in enumerate(datasets)]
     shifted = np.concatenate(truths)
@@ -134,23 +134,34 @@ def calibration_row(title, datasets, truths):
     def under(p, level):
         return f"{np.mean(p[~shifted & ~np.isnan(p)] < level):.2%}"
 
-    p, hits = pooled(NAME, "p"), pooled(NAME, "q") <= 0.05
-    pelican = (under(pooled("pelican", key), 0.05) for key in ("p", "p_calibrated"))
-    false = f"{(hits & ~shifted).sum()} of {hits.sum()}"
-    row(title, *(under(p, level) for level in (0.05, 0.01, 0.001)), false, *pelican)
+    def false(q):
+        return f"{(q[~shifted] <= 0.05).sum()} of {(q <= 0.05).sum()}"
 
+    def area(scores):
+        return precision_recall_auc(scores, shifted).value
 
-def calibration_header():
     row(
-        "Genes", "p < 0.05", "p < 0.01", "p < 0.001", "False hits", "Pelican p < 0.05", "Calibrated"
+        title,
+        *(under(pooled(NAME, "p"), level) for level in (0.05, 0.01, 0.001)),
+        false(pooled(NAME, "q")),
+        f"{area(pooled(NAME, 'score')) / area(np.concatenate(oracles)):.0%}" if oracles else "",
+        *(under(pooled("pelican", key), 0.05) for key in ("p", "p_calibrated")),
+        false(pooled("pelican", "q_calibrated")),
     )
 
 
-def genes(count=6):
-    """Genes of 300 sites, 30 of them shifted, each with its own mutation matrix."""
+def calibration_header():
+    ours = "p < 0.05", "p < 0.01", "p < 0.001", "False hits", "AUC of limit"
+    row("Genes", *ours, "Pelican p < 0.05", "Calibrated", "False hits")
+
+
+def genes(count=12):
+    """Ordinary genes, with a tenth of their sites shifted, each with its own mutation matrix."""
     calibration_header()
     tree = birth_death(80, 6, np.random.default_rng(SEED))
     flu = shared_tree("influenza")
+    painted = load_tree(SHARED_DATA.parent / "input-cases" / "clean" / "tree.nhx")
+    small = painted.tree, painted.painting
     for title, design, scenario, number in (
         ("plain", tree, Scenario(), count),
         ("gamma rates, shape 1", tree, Scenario(rate_spread=1), count),
@@ -158,15 +169,17 @@ def genes(count=6):
         ("Ne 1", tree, Scenario(ne=1), count),
         ("Ne 10", tree, Scenario(ne=10), count),
         ("gBGC", tree, Scenario(gbgc=10), count),
-        ("influenza tree", flu, Scenario(), count // 3),
-        ("influenza tree, gBGC", flu, Scenario(gbgc=10), count // 3),
+        ("influenza tree", flu, Scenario(), count // 2),
+        ("influenza tree, gBGC", flu, Scenario(gbgc=10), count),
+        ("12 tips, 60 sites", small, Scenario(), 6 * count),
     ):
-        jobs = (Job(threads=1, seed=SEED + sum(title.encode()) + n) for n in range(number))
-        made = [simulate(*design, 270, 30, scenario, job=job) for job in jobs]
-        calibration_row(title, [each.dataset for each in made], [each.shifted for each in made])
+        sites = (54, 6) if design is small else (270, 30)
+        jobs = (Job(threads=1, seed=SEED + 100 * sum(title.encode()) + n) for n in range(number))
+        made = [simulate(*design, *sites, scenario, oracle=True, job=job) for job in jobs]
+        calibration_row(title, *zip(*((g.dataset, g.shifted, g.oracle) for g in made), strict=True))
 
 
-def evolver(count=8, sites=400):
+def evolver(count=12, sites=400):
     """Null genes from PAML's evolver: GY94 with κ = 2.5, and one ω for each gene."""
     calibration_header()
     tree, painting = shared_tree("cyperaceae")
@@ -175,7 +188,7 @@ def evolver(count=8, sites=400):
     unlabelled = replace(tree, labels=tuple(np.where(tree.is_tip, tree.labels, "")))
     program, datasets = shutil.which("paml-evolver") or "evolver", []
     for number in range(count):
-        frequencies = np.random.default_rng(number).dirichlet([8] * len(TRIPLETS)) * sense
+        frequencies = np.random.default_rng(SEED + number).dirichlet([8] * len(TRIPLETS)) * sense
         omega = (0.05, 0.2, 0.5, 1.5)[number % 4]
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
@@ -194,11 +207,11 @@ def evolver(count=8, sites=400):
     calibration_row("evolver, proteins", list(map(as_proteins, datasets)), truths)
 
 
-def real(repaintings=10):
+def real(repaintings=20):
     row("Gene", "Ranks of known sites", "Hits", "Random paintings: p < 0.05", "Mean hits")
     for name, known in KNOWN_SITES.items():
         dataset = load(SHARED_DATA / name / "codons.fasta", SHARED_DATA / name / "tree.nhx")
-        job = Job(threads=1)
+        job = Job(threads=1, seed=SEED)
         order = np.argsort(-detect(dataset, NAME, job=job)[NAME].columns["score"]) + 1
         control = repainting_control(dataset, NAME, repaintings, job=job)
         ranks = ", ".join(map(str, np.flatnonzero(np.isin(order, known)) + 1))
@@ -216,7 +229,9 @@ def profiles():
     row(
         "Scenario",
         "Covered, to 0.01",
-        "Of favourites",
+        "Favourite shown",
+        "True favourite",
+        "If a tip has it",
         "Posterior over 0.5: mean",
         "True",
         "Hits' kinds",
@@ -229,12 +244,17 @@ def profiles():
         truth /= truth.sum(axis=1, keepdims=True)
         lower, upper = np.moveaxis(result.profile_intervals[:, 0], -1, 0)
         covered = (lower - 0.01 <= truth) & (truth <= upper + 0.01)
+        sites, favourites = np.arange(len(truth)), truth.argmax(axis=1)
+        alignment = gene.dataset.alignment
+        seen = (alignment.alphabet.residues[alignment.tokens] == favourites).any(axis=0)
         likely = result.columns["posterior"] > 0.5
         kinds = result.columns["change"][(result.columns["q"] <= 0.05) & gene.shifted]
         row(
             scenario,
             f"{covered.mean():.0%}",
-            f"{covered[np.arange(len(truth)), truth.argmax(axis=1)].mean():.0%}",
+            f"{covered[sites, result.profiles[:, 0].argmax(axis=1)].mean():.0%}",
+            f"{covered[sites, favourites].mean():.0%}",
+            f"{covered[sites, favourites][seen].mean():.0%}",
             f"{result.columns['posterior'][likely].mean():.2f}",
             f"{gene.shifted[likely].mean():.2f}",
             ", ".join(

@@ -27,7 +27,7 @@ _FOLDS = 4  # It divides `Design.block_size`, so a site's fold follows from its 
 _FEWEST_SITES, _MOST_SITES = 2000, 16384
 _MOST_CONDITIONS = 8
 _SITES_PER_PROFILE, _MOST_PROFILES = 16, 512
-_SWEEPS, _POOLED_SWEEPS = 10, 3
+_SWEEPS, _POOLED_SWEEPS = 8, 3
 _SITES_PER_BLOCK = 1280
 _TETHER = 5.0  # The scale of the prior that holds each profile near a random draw.
 # Sites at each level of PPS, and shifted ones. After a trial, a rare level is dropped.
