@@ -28,6 +28,17 @@ Description: {summary}
 """
 
 
+def strip_symbols() -> None:
+    """Only of the libraries that have many: strip can break those that auditwheel has patched."""
+    folders = "fontTools", "kiwisolver", "llvmlite", "pyarrow", "python3.*"
+    names = "libpython*", *(f"{folder}/**/*.so*" for folder in folders)
+    run(
+        "strip",
+        "--strip-unneeded",
+        *(f for name in names for f in (bundle() / CONTENTS).glob(name)),
+    )
+
+
 def pack() -> Iterator[Path]:
     yield _package()
     archive, owner = download(_ARCHIVE), ("--owner=0", "--group=0", "--mode=go=rX")
@@ -100,6 +111,10 @@ def _needed_packages(root: Path) -> str:
     (root.parent / "control").write_text(
         "Source: selshift\n\nPackage: selshift\nArchitecture: any\n"
     )
+    inside = [file.name.replace(".so.", " ") for file in contents.glob("lib*.so.*")]
+    (root.parent / "shlibs.local").write_text("".join(f"{name}\n" for name in inside))
     options = "-O", "--warnings=0", "--ignore-missing-info", f"-l{contents}"
     found = output("dpkg-shlibdeps", *options, *libraries, cwd=root.parents[1])
-    return found.removeprefix("shlibs:Depends=")
+    # Its other versions are Debian's caution, and would shut out Ubuntu 22.04.
+    needs = found.removeprefix("shlibs:Depends=").split(", ")
+    return ", ".join(n if n.startswith(("libc6 ", "libstdc++6 ")) else n.split()[0] for n in needs)

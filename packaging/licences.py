@@ -21,7 +21,7 @@ later, with no warranty. Its source is published beside each download. Its
 [model tables](models.md), [measured profiles](profiles.md) and [examples](examples.md) have their
 own credits.
 
-It contains the works below, unchanged. Qt and Qt for Python are copyright The Qt Company Ltd and
+It contains the works below. Qt and Qt for Python are copyright The Qt Company Ltd and
 other contributors, and are used under version 3 of the GPL. [Their source](https://code.qt.io) and
 the [licences of their parts](https://doc.qt.io/qt-6/licenses-used-in-qt.html) are published by Qt.
 

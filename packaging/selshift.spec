@@ -12,6 +12,7 @@ from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
 sys.path.insert(0, SPECPATH)  # noqa: F821
 
+import for_linux
 import for_macos
 import for_windows
 import trimming
@@ -83,6 +84,8 @@ folder = COLLECT(
     Tree(str(licences), prefix="selshift_resources/manual/licences"),
     name="SelShift",
 )
+if SYSTEM == "linux":
+    for_linux.strip_symbols()
 if SYSTEM == "macos":
     BUNDLE(
         folder,
