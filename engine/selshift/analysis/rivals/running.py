@@ -19,7 +19,7 @@ from selshift.analysis.rivals.species import events_notice, read_species
 from selshift.data.dataset import Dataset
 from selshift.data.notice import Notice
 from selshift.detectors.interface import DEFAULT_FDR, Options
-from selshift.detectors.registry import default_methods
+from selshift.detectors.registry import default_methods, detector
 from selshift.phylogeny.clades import CladeMatch
 from selshift.phylogeny.foreground import conflicting_lengths, foreground_splits
 from selshift.phylogeny.sh_test import sh_p_values
@@ -85,7 +85,7 @@ def compare(
     job: Job | None = None,
 ) -> Analysis:
     job, dataset = job or Job(), analysis.dataset
-    checked(dataset, methods, options)  # A mistake is refused before anything slow.
+    _, settings = checked(dataset, methods, options)  # A mistake is refused before anything slow.
     start = 0.5 if rivals.infer else 0.02
     gathered = Gathering(dataset, rivals, model, job.part(0, start, "Gathering trees"))
     own, *others = gathered.found
@@ -99,20 +99,25 @@ def compare(
             run_methods(on, methods, options=options, calibrate=calibrate, near=near, job=part)
         )
 
-    runs = run(base, None, first.part(0.1, 1))
-    workers = 1 if dataset.alignment.tokens.size > _LARGE_GENE else min(job.threads, len(others))
-    inner = replace(job.inner(), threads=job.threads // max(workers, 1))
+    # The first tree runs beside the others, unless their fits start from its own.
+    goes_first = not others or any(detector(name).resume for name in settings)
+    runs = run(base, None, first.part(0.1, 1)) if goes_first else {}
+    pooled = max(1, len(others) + (not goes_first))
+    workers = 1 if dataset.alignment.tokens.size > _LARGE_GENE else min(job.threads, pooled)
+    inner = replace(job.inner(), threads=job.threads // workers)
 
     def measure(rival: Rival) -> tuple[ComparedTree, np.ndarray] | Notice:
         """Only results are kept, so that memory does not grow with the trees."""
         carried = carry(base.tree, base.painting, rival.tree)
         lengths, found = fitted, runs
-        if rival is not own:
+        if rival is own:
+            runs.update({} if goes_first else run(base, None, inner))
+        else:
             alignment = base.alignment.with_rows(CladeMatch(base.tree, rival.tree).rows)
             other = replace(base, alignment=alignment, tree=rival.tree, painting=carried.painting)
             try:
                 lengths = fitted_lengths(other, model, inner)
-                found = run(lengths.dataset, runs, inner)
+                found = run(lengths.dataset, runs if goes_first else None, inner)
             except SelShiftError as error:
                 return refusal(rival.name, error)
         notices = [*rival.notices, *carried.notices, *_remarks(rival, lengths.dataset)]
@@ -136,7 +141,7 @@ def compare(
         )
         return compared, by_site
 
-    outcomes = replace(running, threads=max(workers, 1)).map(measure, gathered.found)
+    outcomes = replace(running, threads=workers).map(measure, gathered.found)
     trees, by_site = zip(*(each for each in outcomes if not isinstance(each, Notice)), strict=True)
     notices = [*gathered.notices, *(each for each in outcomes if isinstance(each, Notice))]
     if rivals.species:
