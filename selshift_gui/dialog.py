@@ -80,12 +80,15 @@ class Dialog(QDialog):
             show_error(self, error)
 
     def grow(self) -> None:
-        """Make room for what has been added to the body, as far as the screen allows."""
+        """Make room for what has been added to the body, as far as the screen or window allows."""
         layout = self.layout()
         assert layout is not None
         layout.activate()
         height = max(self.height(), self.heightForWidth(self.width()))
-        self.resize(self.width(), min(height, self.screen().availableSize().height() - _TITLE_BAR))
+        room = self.screen().availableSize().height()
+        if parent := self.parentWidget():
+            room = max(room, parent.window().height())
+        self.resize(self.width(), min(height, room - _TITLE_BAR))
 
     def fit(self) -> None:
         """Take just the height that the body needs."""
