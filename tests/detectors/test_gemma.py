@@ -148,7 +148,7 @@ def test_refusals():
 def test_few_origins_bring_a_warning():
     few, many = (random_dataset(1, 60) for _ in range(2))
     tips = np.zeros(many.tree.num_nodes, int)
-    tips[many.tree.tips[::3]] = 1
+    tips[many.tree.tips[::2]] = 1
     many = many.with_painting(many.painting.of(tips))
     assert "far too small" in detect(few, "gemma")["gemma"].notices[0].text
     assert not detect(many, "gemma")["gemma"].notices

@@ -17,7 +17,7 @@ from selshift.runtime.job import Job
 _RATIOS = LogGrid(1e-5, 1e5, 40)  # GEMMA's limits on λ.
 _BLOCK_CELLS = 2**17
 _MOST_MARKERS = 512
-_ENOUGH_CHANGES = 10  # With fewer, the benchmark finds Gemma liberal.
+_ENOUGH_CHANGES = 24  # The benchmark still finds Gemma liberal at 15.
 # A residue that matches the trait exactly leaves no variance, and only rounding would give its p.
 _LEAST_UNEXPLAINED = 1e-9
 
@@ -122,7 +122,7 @@ def _notices(dataset: Dataset) -> tuple[Notice, ...]:
         return ()
     text = (
         f"The trait changes on only {counted(changes, 'branch', 'branches')}, so Gemma's own "
-        "p-values are far too small. Judge by its calibrated ones."
+        "p-values can be far too small. Judge by its calibrated ones."
     )
     return (Notice("method", text, warning=True),)
 
