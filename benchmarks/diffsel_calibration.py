@@ -5,7 +5,6 @@ right, each true value ranks evenly among the draws of its posterior.
 """
 
 import argparse
-from dataclasses import replace
 
 import numpy as np
 from scipy.stats import chisquare
@@ -57,7 +56,7 @@ def ranks_of_truth(seed):
     whole = Alignment.from_codons(tree.tip_names, tips)
     tokens = whole.tokens.copy()
     tokens[3:, 0] = tokens[2:, 1] = whole.alphabet.gap  # At two tips, and over a whole clade.
-    alignment = replace(whole, tokens=tokens)
+    alignment = whole.with_tokens(tokens)
 
     truth = quantities(points, lengths, exchangeabilities, frequencies, tips)
     chain, ranks = Chain(alignment, tree, CONDITIONS, Job(1, seed), 0), dict.fromkeys(truth, 0)

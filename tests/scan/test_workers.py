@@ -105,9 +105,10 @@ def test_a_dask_worker_is_killed_midway_and_then_the_scheduler(unbroken, tmp_pat
         with scan(unbroken, tmp_path / "orphan", "--scheduler", address) as process:
             connections = psutil.Process(process.pid).net_connections
             wait_until(lambda: len(connections()) > 1, process)
+            time.sleep(1)  # It is then usually past its greeting, and waiting for workers.
             scheduler.kill()
             said = process.stderr.read().decode()
-    assert "Lost the Dask scheduler" in said and "Traceback" not in said
+    assert f"Dask scheduler at {address}" in said and "Traceback" not in said
     assert digests(output) == digests(unbroken.output)
 
 
