@@ -1,5 +1,7 @@
 """What follows from the document, worked out once for all the views that show it."""
 
+import time
+
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
@@ -13,6 +15,8 @@ from selshift.runtime.job import Job
 from selshift_gui.document import Document
 from selshift_gui.jobs import Latest, Runner
 from selshift_gui.warmup import EVIDENCE, Warmup
+
+_REDRAW_SECONDS_PER_NODE = 7e-6
 
 
 class Findings(QObject):
@@ -104,6 +108,9 @@ class Findings(QObject):
 
         def work(job: Job) -> SiteEvidence:
             assert site
+            # The views redraw first: sharing the interpreter with this would double their time.
+            time.sleep(_REDRAW_SECONDS_PER_NODE * analysis.dataset.tree.num_nodes)
+            job.check()
             self._warmup.wait(job, EVIDENCE)
             return site_evidence(analysis, site, method, job=job)
 
