@@ -17,7 +17,7 @@ from selshift.version import __version__
 
 EVERY_SECONDS = 5.0
 
-_PROGRESS = "lnl", "fitted_lnl", "stage", "unsettled", "trials", "failures"
+_PROGRESS = "lnl", "fitted_lnl", "stage", "unsettled", "trials", "failures", "successes"
 
 
 @dataclass
@@ -31,6 +31,7 @@ class _Saved:
     unsettled: Unsettled
     trials: int
     failures: int
+    successes: int
 
 
 class Checkpoint:

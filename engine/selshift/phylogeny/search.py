@@ -16,7 +16,8 @@ from selshift.runtime.job import Job
 
 _STREAM = 9100
 _REGION = 24  # The inner nodes that one perturbation may touch.
-_PATIENCE = 24  # How many perturbations in a row may fail.
+_PATIENCE = 24  # How many perturbations in a row may fail, and how many more after each success.
+_MOST_PATIENCE = 120
 _VISITS = 4  # How often, on average, each node is shaken in vain before a large search ends.
 _DOUBTFUL = 15  # A branch with many more changes than this would only come straight back.
 _SAME = 0.1
@@ -32,6 +33,7 @@ class SearchState:
         values: The model's parameters; None before the first fit.
         fitted_lnl: The log-likelihood after the latest fit.
         trials: The perturbations so far, of which the last `failures` found nothing better.
+        successes: How many of them did.
     """
 
     topology: Topology
@@ -42,6 +44,7 @@ class SearchState:
     unsettled: Unsettled = field(default_factory=Unsettled)
     trials: int = 0
     failures: int = 0
+    successes: int = 0
 
 
 class Search:
@@ -91,9 +94,10 @@ class Search:
 
     @property
     def _patience(self) -> int:
-        """One success shows that there are several summits, which is worth more trials."""
-        joints, rugged = self.state.topology.num_tips - 2, self.state.trials > self.state.failures
-        return min(2 * joints, max(_PATIENCE * (1 + rugged), _VISITS * joints // _REGION))
+        """Each success is a sign of more summits, which are worth more trials."""
+        earned = min(_PATIENCE * (1 + self.state.successes), _MOST_PATIENCE)
+        joints = self.state.topology.num_tips - 2
+        return min(2 * joints, max(earned, _VISITS * joints // _REGION))
 
     @property
     def _regrafts(self) -> bool:
@@ -133,7 +137,7 @@ class Search:
                     if abs(climber.lnl - state.lnl) < _SAME:
                         break  # It has come back to the best tree, or to one of its equals.
                 if climber.lnl > state.lnl + _SAME:
-                    state.failures = 0
+                    state.failures, state.successes = 0, state.successes + 1
                 if climber.lnl > state.lnl:
                     state.topology, state.lnl = tree.topology.copy(), climber.lnl
             yield
