@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from selshift.likelihood.gene_plan import NONE, RESCALE_BITS
+from selshift.likelihood.gene_plan import FLOOR, NONE, SMALL
 from selshift.runtime.compiler import kernel, subkernel
 from selshift.runtime.lanes import (
     LANES,
@@ -25,9 +25,6 @@ from selshift.runtime.lanes import (
 
 # A literal would make numba compile a second version of the function that it is passed to.
 Index: TypeAlias = int | np.int64
-
-_SMALL = 2.0**-RESCALE_BITS
-_FLOOR = _SMALL**3  # Rounding may leave an all but impossible state below zero.
 
 
 @kernel
@@ -149,11 +146,11 @@ def climb(
                     store(messages, at + v, joined)
                     largest = maximum(largest, joined)
                 count = rescalings[i] + rescalings[j]
-                while not any_lane(largest > _SMALL) and any_lane(largest > 0.0):
+                while not any_lane(largest > SMALL) and any_lane(largest > 0.0):
                     count += 1
-                    largest /= _SMALL
+                    largest /= SMALL
                     for v in range(at, at + width):
-                        store(messages, v, load(messages, v) / _SMALL)
+                        store(messages, v, load(messages, v) / SMALL)
                 rescalings[here + row] = count
             if matrix != NONE:
                 of_rows = (here * padded, padded, np.int64(1))
@@ -171,7 +168,7 @@ def climb(
         multiply(first, of_rows, bases, of_basis, shape, second, np.int64(0))
         for v in range(rows * width):
             value = load(messages, here * width + v) + load(second, v)
-            store(messages, here * width + v, maximum(value, _FLOOR))
+            store(messages, here * width + v, maximum(value, FLOOR))
 
 
 @kernel
@@ -247,7 +244,7 @@ def descend(
             i, j = left + sources[start + row, 0], right + sources[start + row, 1]
             factor = 1.0
             for _ in range(rescalings[here + row] - rescalings[i] - rescalings[j]):
-                factor /= _SMALL
+                factor /= SMALL
             i, j = i * width, j * width
             for v in range(width):
                 above = load(adjoints, (here + row) * width + v) + load(second, row * width + v)

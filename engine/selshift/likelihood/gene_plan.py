@@ -14,6 +14,8 @@ from selshift.data.tree import Tree
 
 NONE = -1
 RESCALE_BITS = 100  # A row that falls below 2⁻¹⁰⁰ is multiplied by 2¹⁰⁰, and that is counted.
+SMALL = 2.0**-RESCALE_BITS
+FLOOR = SMALL**3  # Rounding may leave an all but impossible state below zero.
 
 
 class Forks(NamedTuple):

@@ -6,7 +6,7 @@ stays so when a change is forced. A partial likelihood x climbs as stay ∘ x + 
 
 import numpy as np
 
-from selshift.likelihood.gene_plan import NONE, RESCALE_BITS
+from selshift.likelihood.gene_plan import NONE, SMALL
 from selshift.runtime.compiler import inlined, kernel
 from selshift.runtime.lanes import any_lane, fma, load, maximum, splat, store, where
 
@@ -15,7 +15,6 @@ ANCESTRAL, CONVERGENT, FORCED = 1, 2, 4
 
 STATES = 20
 SLOT = STATES + 2  # A message, then its factor and how often that was rescaled.
-_SMALL = 2.0**-RESCALE_BITS
 _FLOOR = 1e-30  # A forced change on a very short branch may round to less than zero.
 
 
@@ -94,9 +93,9 @@ def climb_pairs(
 
                 mean = (s0 + s1) + (s2 + s3)
                 factor *= mean
-                while any_lane(factor < _SMALL):
-                    rescalings += where(factor < _SMALL, 1.0, 0.0)
-                    factor = where(factor < _SMALL, factor / _SMALL, factor)
+                while any_lane(factor < SMALL):
+                    rescalings += where(factor < SMALL, 1.0, 0.0)
+                    factor = where(factor < SMALL, factor / SMALL, factor)
                 store(work, here + STATES, factor)
                 store(work, here + STATES + 1, rescalings)
 

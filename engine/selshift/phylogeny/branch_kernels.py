@@ -13,16 +13,14 @@ import math
 import numpy as np
 
 from selshift.likelihood.gene_kernels import multiply
-from selshift.likelihood.gene_plan import RESCALE_BITS
+from selshift.likelihood.gene_plan import FLOOR, SMALL
 from selshift.runtime.compiler import kernel, subkernel
 from selshift.runtime.lanes import LANES, any_lane, fma, load, maximum, splat, store, where
 
 BLOCK = 2 * LANES
 SHORTEST, LONGEST = 1e-8, 50.0
 
-_SMALL = 2.0**-RESCALE_BITS
-_FLOOR = _SMALL**3
-_LOG_SMALL = math.log(_SMALL)
+_LOG_SMALL = math.log(SMALL)
 _MOST_STEPS = 30
 _ENOUGH = 1e-3  # A Newton step that promises less than this is the last.
 
@@ -57,9 +55,9 @@ def join(first: np.ndarray, second: np.ndarray, to_basis: np.ndarray, size: int)
                     store(end, at, joined)
                     largest = maximum(largest, joined)
                 count = load(first, last) + load(second, last)
-                while any_lane((largest < _SMALL) & (largest > 0.0)):
-                    factor = where(largest < _SMALL, 1 / _SMALL, 1.0)
-                    count += where(largest < _SMALL, 1.0, 0.0)
+                while any_lane((largest < SMALL) & (largest > 0.0)):
+                    factor = where(largest < SMALL, 1 / SMALL, 1.0)
+                    count += where(largest < SMALL, 1.0, 0.0)
                     largest *= factor
                     for at in range(half, last, 2):
                         store(end, at, load(end, at) * factor)
@@ -91,7 +89,7 @@ def send(
                 decayed, (zero, one, padded), end, of_end, (padded, size, width), message, start
             )
             for at in range(start, start + 2 * size):
-                store(message, at, maximum(load(message, at) + load(end, at), _FLOOR))
+                store(message, at, maximum(load(message, at) + load(end, at), FLOOR))
             for at in range(start + 2 * padded, start + 2 * rows):
                 store(message, at, load(end, at))
     return message
@@ -131,7 +129,7 @@ def fit(
             count = load(first, at + 2 * rows - 2) + load(second, at + 2 * rows - 2) - fewest
             scale = splat(1.0)
             for step in range(6 * any_lane(count > 0.0)):
-                scale *= where(count > step, _SMALL if step < 5 else 0.0, 1.0)
+                scale *= where(count > step, SMALL if step < 5 else 0.0, 1.0)
             same = splat(0.0)
             for k in range(size):
                 same = fma(load(first, at + 2 * k) * load(second, at + 2 * k), roots[kind, k], same)
@@ -206,7 +204,7 @@ def _slopes(
             a0, a1, a2 = fma(a, d0, a0), fma(a, d1, a1), fma(a, d2, a2)
             b0, b1, b2 = fma(b, d0, b0), fma(b, d1, b1), fma(b, d2, b2)
         for at, value, first, second in (v, a0, a1, a2), (v + 1, b0, b1, b2):
-            value = maximum(value, _FLOOR)
+            value = maximum(value, FLOOR)
             store(sites, at, value)
             inverse = 1.0 / value
             first *= inverse

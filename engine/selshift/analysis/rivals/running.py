@@ -110,9 +110,9 @@ def compare(
         """Only results are kept, so that memory does not grow with the trees."""
         carried = carry(base.tree, base.painting, rival.tree)
         lengths, found = fitted, runs
-        if rival is own:
-            runs.update({} if goes_first else run(base, None, inner))
-        else:
+        if rival is own and not goes_first:
+            runs.update(run(base, None, inner))
+        if rival is not own:
             alignment = base.alignment.with_rows(CladeMatch(base.tree, rival.tree).rows)
             other = replace(base, alignment=alignment, tree=rival.tree, painting=carried.painting)
             try:
