@@ -7,7 +7,7 @@ all. So any worker may write one at any time, and one from other inputs is never
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -78,8 +78,6 @@ class Checkpoint:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             lock.acquire()
-            for draft in self.folder.glob(".*.part"):
-                draft.unlink(missing_ok=True)
         except Timeout:
             raise SelShiftError(f"Another scan is writing in {output}.") from None
         except OSError as error:
@@ -87,6 +85,10 @@ class Checkpoint:
         try:
             yield
         finally:
+            # A worker that was killed as it wrote, in this scan or an earlier one, leaves a draft.
+            for draft in self.folder.glob(".*.part"):
+                with suppress(OSError):
+                    draft.unlink()
             lock.release()
 
 
